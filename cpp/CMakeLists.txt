@@ -1,0 +1,49 @@
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "simd/kernels\\.cpp$")
+
+add_library(fastcurve STATIC ${sources})
+add_library(fastcurve::fastcurve ALIAS fastcurve)
+target_include_directories(fastcurve PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+target_link_libraries(fastcurve PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
+# The library's Eigen has a private name, so the linker cannot swap in the caller's, which may be
+# another version or built with other flags.
+target_compile_definitions(fastcurve PRIVATE
+  Eigen=fastcurve_eigen EIGEN_MPL2_ONLY FASTCURVE_VERSION="${PROJECT_VERSION}")
+
+# `contract` says whether a * b + c may become one instruction: the kernels want that, and
+# double-double arithmetic must not have it.
+function(fastcurve_configure target contract)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  target_include_directories(${target} PRIVATE src)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -Wpedantic -fno-fast-math -fno-math-errno -ffp-contract=${contract})
+  endif()
+endfunction()
+fastcurve_configure(fastcurve off)
+
+# One kernel source, compiled once for each instruction set. `lanes` is doubles per vector.
+function(fastcurve_add_kernels name lanes)
+  add_library(fastcurve_${name} OBJECT src/simd/kernels.cpp)
+  fastcurve_configure(fastcurve_${name} fast)
+  target_compile_definitions(fastcurve_${name} PRIVATE FASTCURVE_ISA=${name} FASTCURVE_LANES=${lanes})
+  target_compile_options(fastcurve_${name} PRIVATE ${ARGN})
+  target_sources(fastcurve PRIVATE $<TARGET_OBJECTS:fastcurve_${name}>)
+endfunction()
+
+if(MSVC)
+  set(lanes 1)  # plain loops: no vector extensions
+else()
+  set(lanes 2)
+endif()
+set(FASTCURVE_BASELINE_LANES ${lanes} CACHE STRING "Doubles per vector in the baseline kernels")
+fastcurve_add_kernels(baseline ${FASTCURVE_BASELINE_LANES})
+if(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  fastcurve_add_kernels(avx2 4 -mavx2 -mfma)
+  fastcurve_add_kernels(avx512 8 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512)
+  target_compile_definitions(fastcurve PRIVATE FASTCURVE_X86_KERNELS)
+endif()

@@ -1,0 +1,40 @@
+// A piecewise polynomial: the curve of every spline and segment fit.
+#pragma once
+
+#include <vector>
+
+#include "fastcurve/core/cell_index.hpp"
+#include "fastcurve/core/curve.hpp"
+
+namespace fastcurve::core {
+
+/// Piece p holds on [breaks[p - 1], breaks[p]), the first and last without end, and equals
+/// sum_k coef[p (degree + 1) + k] ((x - origins[p]) scale)^k.
+struct Pieces {
+  int degree = 0;
+  std::vector<double> breaks;   // (P - 1), strictly ascending
+  std::vector<double> origins;  // (P)
+  std::vector<double> coef;     // (P, degree + 1)
+  double scale = 1.0;           // a power of two near 1 / (the range of x): keeps coef in range
+};
+
+/// Straight lines through at least two vertices, continued beyond the ends.
+Pieces join_vertices(const std::vector<double>& knots, const std::vector<double>& values);
+
+class PiecewisePolynomial final : public Curve {
+ public:
+  static constexpr int kMostDegree = 10;
+
+  PiecewisePolynomial(Pieces pieces, Interval domain);
+
+  const Pieces& pieces() const { return pieces_; }
+
+ private:
+  bool evaluate_quickly(const double* x, std::size_t n, double* out) const override;
+  double evaluate_without_overflow(double x) const override;
+
+  Pieces pieces_;
+  CellIndex index_;
+};
+
+}  // namespace fastcurve::core

@@ -1,0 +1,126 @@
+#include "polynomial/basis.hpp"
+
+#include <cmath>
+
+namespace fastcurve::core {
+namespace {
+
+/// The heaviest point. Among equals, the one nearest zero: the constant power coefficient then
+/// comes with the least cancellation.
+std::size_t first_pivot(const Points& points) {
+  std::size_t best = 0;
+  double weight = points.w[0];
+  double distance = std::abs(points.x[0]);
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    if (points.w[i] >= weight && (points.w[i] > weight || std::abs(points.x[i]) < distance)) {
+      best = i;
+      weight = points.w[i];
+      distance = std::abs(points.x[i]);
+    }
+  }
+  return best;
+}
+
+/// Builds each column from the one before: add_times(column, node, k, c) must add the coefficients
+/// of c (x - node) P_k to `column`.
+template <class AddTimes>
+WideMatrix expand(const NewtonBasis& basis, int rows, const AddTimes& add_times) {
+  WideMatrix matrix(basis.size() + 1, basis.size());
+  matrix(0, 0) = 1.0;
+  for (int j = 1; j < basis.size(); ++j) {
+    const int shift = exponent_of(basis.scales[j - 1]);
+    for (int k = 0; k < std::min(j, rows); ++k) {
+      add_times(&matrix(0, j), basis.nodes[j - 1], k, ldexp(matrix(k, j - 1), shift));
+    }
+  }
+  WideMatrix result(rows, basis.size());
+  const int shared = std::min(rows, basis.size());
+  result.topRows(shared) = matrix.topRows(shared);
+  return result;
+}
+
+}  // namespace
+
+Points leja_points(const Points& points, int count) {
+  Points chosen;
+  if (points.size() == 0) return chosen;
+  chosen.reserve(count);
+  const Eigen::Map<const Eigen::ArrayXd> x(points.x.data(), points.size());
+  const Eigen::Map<const Eigen::ArrayXd> w(points.w.data(), points.size());
+  // Sizes are kept near 2^kHeadroom, so that one far below the largest does not underflow to zero
+  // and pass for a repeated x.
+  constexpr int kHeadroom = 900;
+  const double scale = unit_scale(x.abs().maxCoeff());
+  std::size_t at = first_pivot(points);
+  Eigen::ArrayXd size = Eigen::ArrayXd::Constant(x.size(), std::sqrt(w[at]));
+  if (w.minCoeff() < w[at]) size = w.sqrt();
+  while (size[at] > 0.0) {
+    chosen.push_back(points.x[at], points.y[at], points.w[at]);
+    if (static_cast<int>(chosen.size()) == count) break;
+    const double gain = power_of_two(kHeadroom - exponent_of(size[at]));
+    at = simd::kernels().leja_step(x.data(), size.data(), points.size(), x[at], scale, gain);
+  }
+  return chosen;
+}
+
+NewtonBasis newton_basis(const std::vector<double>& x) {
+  const std::size_t degree = x.size() - 1;
+  NewtonBasis basis{{x.begin(), x.end() - 1}, std::vector<double>(degree)};
+  int previous = 0;  // the exponent of the unscaled N_k(x[k])
+  for (std::size_t k = 1; k <= degree; ++k) {
+    int exponent = 0;
+    double mantissa = 1.0;
+    for (std::size_t j = 0; j < k; ++j) {
+      const double gap = x[k] - x[j];
+      if (gap == 0.0) continue;
+      exponent += exponent_of(gap);
+      if (std::isfinite(gap)) mantissa *= gap * unit_scale(gap);
+    }
+    exponent += exponent_of(mantissa);
+    basis.scales[k - 1] = power_of_two(previous - exponent);
+    previous -= exponent_of(basis.scales[k - 1]);
+  }
+  return basis;
+}
+
+WideMatrix in_powers(const NewtonBasis& basis) {
+  return expand(basis, basis.size(), [](Wide* column, double node, int k, const Wide& c) {
+    column[k] -= c * node;
+    column[k + 1] += c;
+  });
+}
+
+WideMatrix in_chebyshev(const NewtonBasis& basis, double centre, const Wide& radius) {
+  // t T_k = (T_{k+1} + T_{|k-1|}) / 2
+  const Wide half = radius * 0.5;
+  return expand(basis, basis.size(), [&](Wide* column, double node, int k, const Wide& c) {
+    const Wide side = c * half;
+    column[k] += c * (Wide(centre) - node);
+    column[k + 1] += side;
+    column[std::abs(k - 1)] += side;
+  });
+}
+
+WideMatrix in_newton(const NewtonBasis& basis, const NewtonBasis& other, double last_node) {
+  return expand(basis, other.size(), [&](Wide* column, double node, int k, const Wide& c) {
+    const bool last = k + 1 == other.size();
+    column[k] += c * (Wide(last ? last_node : other.nodes[k]) - node);
+    if (!last) column[k + 1] += ldexp(c, -exponent_of(other.scales[k]));
+  });
+}
+
+WideVector power_coefficients(const NewtonBasis& basis, WideVector coef) {
+  const int degree = basis.size() - 1;
+  int exponent = 0;
+  for (int k = 1; k <= degree; ++k) {
+    exponent += exponent_of(basis.scales[k - 1]);
+    coef[k] = ldexp(coef[k], exponent);
+  }
+  for (int k = degree - 1; k >= 0; --k) {
+    const Wide node = basis.nodes[k];
+    for (int j = k; j < degree; ++j) coef[j] -= coef[j + 1] * node;
+  }
+  return coef;
+}
+
+}  // namespace fastcurve::core

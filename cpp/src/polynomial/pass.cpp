@@ -1,0 +1,122 @@
+#include "polynomial/pass.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "input/sums.hpp"
+#include "linalg/qr.hpp"
+#include "polynomial/basis.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+// Beyond this ratio of weights, the rounding error in a heavy point's residual would outweigh the
+// true residuals of the light ones, so a node's residual counts as zero if it is mere rounding.
+constexpr double kSnapWeightRatio = 0x1p40;
+constexpr double kSnapTolerance = 0x1p-50;
+
+simd::SumsTask make_task(const Plan& plan) {
+  simd::SumsTask task{};
+  task.pilot = {plan.basis.size() - 1, plan.basis.nodes.data(), plan.basis.scales.data(),
+                plan.pilot.data()};
+  task.y_scale = plan.y_scale;
+  task.w_scale = plan.w_scale;
+  task.inside = plan.nodes.x.back();
+  if (plan.chebyshev) {
+    task.centre = 0.5 * plan.chebyshev->lower + 0.5 * plan.chebyshev->upper;
+    task.inverse_radius = 1.0 / (0.5 * plan.chebyshev->upper - 0.5 * plan.chebyshev->lower);
+  }
+  const auto [lightest, heaviest] = std::minmax_element(plan.nodes.w.begin(), plan.nodes.w.end());
+  if (*heaviest > *lightest * kSnapWeightRatio) {
+    for (const double coef : plan.pilot) task.snap += kSnapTolerance * std::abs(coef);
+  }
+  return task;
+}
+
+std::size_t count_sums(const Plan& plan) {
+  const std::size_t terms = plan.basis.size();
+  return plan.chebyshev ? 3 * terms : (terms + 1) * (terms + 2) / 2;
+}
+
+Sums sum_rows(const Rows& rows, std::size_t begin, std::size_t end, const Plan& plan,
+              const simd::SumsTask& task) {
+  const std::size_t count = count_sums(plan);
+  const std::size_t width = plan.basis.size() + simd::kGramBlock;
+  const std::size_t scratch =
+      plan.chebyshev ? 0 : width * (simd::kNewtonTileRows + simd::kMaxLanes * width) + simd::kMaxLanes;
+  Eigen::VectorXd work(count + scratch);
+  Sums sums(count, task.inside);
+  rows.for_each_tile(begin, end, [&](const simd::Tile& tile, std::size_t) {
+    work.head(count).setZero();
+    if (plan.chebyshev) {
+      simd::kernels().chebyshev_sums(tile, task, work.data(), sums.extent);
+    } else {
+      simd::kernels().newton_sums(tile, task, work.data(), sums.extent, work.data() + count);
+    }
+    sums.add(work.data());
+  });
+  return sums;
+}
+
+/// sum w T_i T_j, from moment(j) = sum w T_j.
+template <class Matrix, class Moment>
+Matrix chebyshev_gram(int terms, const Moment& moment) {
+  Matrix gram(terms, terms);
+  for (int j = 0; j < terms; ++j) {
+    for (int i = 0; i <= j; ++i) gram(i, j) = gram(j, i) = (moment(i + j) + moment(j - i)) * 0.5;
+  }
+  return gram;
+}
+
+double chebyshev_condition(const Sums& sums, int terms) {
+  const double scale = unit_scale(sums.values[0].hi);
+  const double found = condition(
+      chebyshev_gram<Eigen::MatrixXd>(terms, [&](int j) { return sums.values[j].hi * scale; }));
+  return std::isnan(found) ? std::numeric_limits<double>::infinity() : found;
+}
+
+}  // namespace
+
+std::optional<NormalEquations> run_pass(const Rows& rows, const Plan& plan) {
+  const simd::SumsTask task = make_task(plan);
+  const double nanoseconds_per_row = 0.2 + 0.06 * static_cast<double>(count_sums(plan));
+  const Sums sums = sum_chunks(rows, nanoseconds_per_row, [&](std::size_t begin, std::size_t end) {
+    return sum_rows(rows, begin, end, plan, task);
+  });
+  if (!sums.finite()) return std::nullopt;
+
+  // `y_power` is how many factors of r the sum has.
+  const auto unscaled = [&, w = rows.weight_exponent() - exponent_of(plan.w_scale),
+                         y = -exponent_of(plan.y_scale)](std::size_t index, int y_power) {
+    return ldexp(Wide(sums.values[index]), w + y_power * y);
+  };
+  const int terms = plan.basis.size();
+  NormalEquations result{WideMatrix(terms, terms), WideVector(terms),
+                         unscaled(sums.values.size() - 1, 2),
+                         static_cast<std::int64_t>(sums.extent.count),
+                         {sums.extent.lower, sums.extent.upper}};
+  const std::size_t targets = sums.values.size() - 1 - terms;
+  for (int i = 0; i < terms; ++i) result.T[i] = unscaled(targets + i, 1);
+  if (plan.chebyshev) {
+    result.chebyshev_condition = chebyshev_condition(sums, terms);
+    const WideMatrix change = in_chebyshev(plan.basis, task.centre, 1.0 / Wide(task.inverse_radius));
+    result.A = congruent(chebyshev_gram<WideMatrix>(terms, [&](int j) { return unscaled(j, 0); }), change);
+    result.T = product(change.transpose(), result.T);
+  } else {
+    std::size_t index = 0;
+    for (int i = 0; i < terms; ++i) {
+      for (int j = 0; j <= i; ++j) result.A(i, j) = result.A(j, i) = unscaled(index++, 0);
+    }
+  }
+  return result;
+}
+
+double predict_chebyshev_condition(const Points& sample, const Plan& plan) {
+  Data data({sample.x.data(), sample.size()}, {sample.y.data(), sample.size()});
+  data.weighting = Weighting::weights;
+  data.w = {sample.w.data(), sample.size()};
+  return chebyshev_condition(sum_rows(Rows(data), 0, sample.size(), plan, make_task(plan)),
+                             plan.basis.size());
+}
+
+}  // namespace fastcurve::core

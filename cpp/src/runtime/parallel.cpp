@@ -1,0 +1,182 @@
+#include "runtime/parallel.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+#include "fastcurve/core/config.hpp"
+#include "runtime/errors.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+// Starting and joining a thread takes tens of microseconds; each must get more work than that.
+constexpr double kNanosecondsPerThread = 60e3;
+constexpr std::chrono::milliseconds kInterruptPeriod{100};
+
+int default_threads() {
+  for (const char* name : {"FASTCURVE_NUM_THREADS", "OMP_NUM_THREADS"}) {
+    const char* text = std::getenv(name);
+    const long threads = text != nullptr ? std::strtol(text, nullptr, 10) : 0;
+    if (threads > 0) return static_cast<int>(std::min(threads, 1L << 20));
+  }
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+std::atomic<int>& thread_limit() {
+  static std::atomic<int> limit{default_threads()};
+  return limit;
+}
+
+std::atomic<void (*)()> interrupt_check{nullptr};
+
+// The tasks of one parallel_for. Threads take the next one until none is left or one has failed.
+class Team {
+ public:
+  Team(std::size_t tasks, const std::function<void(std::size_t)>& task)
+      : tasks_(tasks), task_(task) {}
+
+  void work() noexcept {
+    while (!failed_) {
+      const std::size_t index = next_++;
+      if (index >= tasks_) return;
+      try {
+        task_(index);
+      } catch (...) {
+        fail(index);
+      }
+    }
+  }
+
+  // Call while handling an exception. An interrupt outranks the exceptions of tasks.
+  void interrupt() {
+    const std::scoped_lock lock(mutex_);
+    error_ = std::current_exception();
+    error_index_ = 0;
+    interrupted_ = failed_ = true;
+  }
+
+  void rethrow_if_interrupted() const {
+    if (interrupted_) rethrow();
+  }
+
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  void fail(std::size_t index) {
+    const std::scoped_lock lock(mutex_);
+    if (!error_ || index < error_index_) {
+      error_ = std::current_exception();
+      error_index_ = index;
+    }
+    failed_ = true;
+  }
+
+  std::size_t tasks_;
+  const std::function<void(std::size_t)>& task_;
+  std::atomic<std::size_t> next_{0};
+  std::atomic<bool> failed_{false};
+  std::atomic<bool> interrupted_{false};
+  std::mutex mutex_;
+  std::exception_ptr error_;
+  std::size_t error_index_ = 0;
+};
+
+struct ThreadRole {
+  Team* team = nullptr;
+  bool helper = false;  // started by parallel_for, as opposed to the thread that made the call
+  std::chrono::steady_clock::time_point last_check;
+};
+thread_local ThreadRole role;
+
+}  // namespace
+
+int num_threads() { return thread_limit(); }
+
+void set_num_threads(int threads) {
+  if (threads < 1) refuse("the number of threads must be at least 1, got ", threads);
+  thread_limit() = threads;
+}
+
+void set_interrupt_check(void (*check)()) { interrupt_check = check; }
+
+int threads_for(double nanoseconds) {
+  return static_cast<int>(std::clamp<double>(nanoseconds / kNanosecondsPerThread, 1, num_threads()));
+}
+
+void poll_interrupt() {
+  if (role.helper) {
+    role.team->rethrow_if_interrupted();
+    return;
+  }
+  const auto check = interrupt_check.load();
+  if (check == nullptr) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (now - role.last_check < kInterruptPeriod) return;
+  role.last_check = now;
+  try {
+    check();
+  } catch (...) {
+    if (role.team != nullptr) role.team->interrupt();
+    throw;
+  }
+}
+
+// Threads are started per call because a pool would not survive fork().
+void parallel_for(std::size_t tasks, int threads, const std::function<void(std::size_t)>& task) {
+  const std::size_t workers = std::min<std::size_t>(tasks, threads);
+  if (workers <= 1 || role.team != nullptr) {
+    for (std::size_t index = 0; index < tasks; ++index) task(index);
+    return;
+  }
+  Team team(tasks, task);
+  std::vector<std::thread> helpers;
+  helpers.reserve(workers - 1);
+  for (std::size_t started = 1; started < workers; ++started) {
+    try {
+      helpers.emplace_back([&team] {
+        role.team = &team;
+        role.helper = true;
+        team.work();
+      });
+    } catch (const std::exception&) {
+      break;  // the threads that did start do all the work
+    }
+  }
+  role.team = &team;
+  team.work();
+  role.team = nullptr;
+  for (std::thread& helper : helpers) helper.join();
+  team.rethrow();
+}
+
+void for_each_run(std::size_t n, double nanoseconds_per_row,
+                  const std::function<void(std::size_t, std::size_t)>& body) {
+  if (n <= Chunks::kGrain) {
+    body(0, n);
+    return;
+  }
+  const Chunks chunks(n);
+  parallel_for(chunks.count(), threads_for(nanoseconds_per_row * n), [&](std::size_t chunk) {
+    for (std::size_t at = chunks.begin(chunk); at < chunks.end(chunk); at += Chunks::kGrain) {
+      poll_interrupt();
+      body(at, std::min(at + Chunks::kGrain, chunks.end(chunk)));
+    }
+  });
+}
+
+}  // namespace fastcurve::core

@@ -1,0 +1,74 @@
+// Evaluating a polynomial in Newton form.
+#pragma once
+
+#include "simd/kernels.hpp"
+#include "simd/kernels/vector.hpp"
+
+namespace fastcurve::simd {
+namespace {
+
+/// Vectors in flight at once: enough to hide the latency of a multiply-add.
+constexpr int kUnroll = 4;
+constexpr std::size_t kGroup = kUnroll * kLanes;
+
+/// (x - node) scale as one multiply-add. Both products are exact, so it rounds once either way.
+FASTCURVE_INLINE Vec newton_factor(Vec x, double node, double scale) {
+  return x * scale - node * scale;
+}
+
+/// A NewtonForm with node * scale worked out beforehand.
+class NewtonSteps {
+ public:
+  explicit NewtonSteps(const NewtonForm& form) : scales_(form.scales), coef_(form.coef) {
+    for (int k = 0; k < form.degree; ++k) shifts_[k] = form.nodes[k] * form.scales[k];
+  }
+
+  FASTCURVE_INLINE Vec factor(Vec x, int k) const { return x * scales_[k] - shifts_[k]; }
+
+  /// The value is coef[0] + factor(x, 0) inner. Leaving that last step to the caller lets it take
+  /// a large constant term from y before anything is rounded.
+  FASTCURVE_INLINE void horner(int degree, const Vec (&x)[kUnroll], Vec (&inner)[kUnroll]) const {
+    for (Vec& value : inner) value = splat(coef_[degree]);
+    for (int k = degree - 1; k >= 1; --k) {
+      for (int u = 0; u < kUnroll; ++u) inner[u] = inner[u] * factor(x[u], k) + coef_[k];
+    }
+  }
+
+ private:
+  const double* scales_;
+  const double* coef_;
+  double shifts_[kMaxTerms];
+};
+
+bool evaluate_newton(const NewtonForm& form, const double* x, std::size_t n, double* out) {
+  const NewtonSteps steps(form);
+  const int degree = form.degree;
+  const double constant = form.coef[0];
+  Vec poison[kUnroll] = {};  // zero until a result is not finite
+  const auto group = [&](const double* from, double* to) {
+    Vec at[kUnroll];
+    Vec value[kUnroll];
+    for (int u = 0; u < kUnroll; ++u) at[u] = load(from + u * kLanes);
+    steps.horner(degree, at, value);
+    for (int u = 0; u < kUnroll; ++u) {
+      value[u] = degree > 0 ? value[u] * steps.factor(at[u], 0) + constant : at[u] * 0.0 + constant;
+      poison[u] += value[u] * 0.0;
+      store(to + u * kLanes, value[u]);
+    }
+  };
+  // The last few go through the same instructions, so a value does not depend on its position.
+  double last_x[kGroup];
+  double last_out[kGroup];
+  const std::size_t rest = n % kGroup;
+  const std::size_t whole = n - rest;
+  if (rest > 0) copy_padded(x + whole, rest, last_x, kGroup, x[whole]);
+  for (std::size_t i = 0; i < n; i += kGroup) {
+    group(i < whole ? x + i : last_x, i < whole ? out + i : last_out);
+  }
+  if (rest > 0) memcpy(out + whole, last_out, rest * sizeof(double));
+  for (int u = 1; u < kUnroll; ++u) poison[0] += poison[u];
+  return sum_lanes(poison[0]) == 0.0;
+}
+
+}  // namespace
+}  // namespace fastcurve::simd

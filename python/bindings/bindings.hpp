@@ -1,0 +1,46 @@
+// Conversions shared by the bindings, and one register function for each topic.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+
+#include <vector>
+
+#include "fastcurve/core/data.hpp"
+
+namespace fastcurve::bindings {
+
+namespace py = pybind11;
+
+/// Contiguous float64; anything else is converted.
+using Doubles = py::array_t<double, py::array::c_style | py::array::forcecast>;
+
+/// A view of a 1-d array of a real type in native byte order.
+core::Column to_column(py::handle array);
+
+/// A view of the tuple that `fastcurve._input.Data` describes.
+core::Data to_data(const py::tuple& data);
+
+std::vector<double> to_vector(const Doubles& values);
+py::array_t<double> to_array(const std::vector<double>& values);
+
+/// An uninitialised array of the same shape.
+py::array_t<double> empty_like(const Doubles& values);
+
+/// Returns work(), which must not touch Python objects, letting other threads run meanwhile unless
+/// it reads so few rows that winning the GIL back could take far longer than the work.
+template <class Work>
+auto without_gil(std::size_t rows, const Work& work) {
+  constexpr std::size_t kFewRows = 2048;
+  if (rows <= kFewRows) return work();
+  const py::gil_scoped_release release;
+  return work();
+}
+
+void register_config(py::module_& module);
+void register_curves(py::module_& module);
+void register_fit(py::module_& module);
+void register_medians(py::module_& module);
+void register_polynomial(py::module_& module);
+
+}  // namespace fastcurve::bindings

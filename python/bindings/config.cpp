@@ -1,0 +1,21 @@
+#include "fastcurve/core/config.hpp"
+
+#include "bindings.hpp"
+
+namespace fastcurve::bindings {
+
+void register_config(py::module_& module) {
+  module.def("num_threads", &core::num_threads);
+  module.def("set_num_threads", &core::set_num_threads);
+  module.def("build_info", [] {
+    const core::BuildInfo info = core::build_info();
+    return py::dict(py::arg("version") = info.version, py::arg("compiler") = info.compiler,
+                    py::arg("eigen") = info.eigen, py::arg("simd") = info.simd);
+  });
+  core::set_interrupt_check([] {
+    const py::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  });
+}
+
+}  // namespace fastcurve::bindings

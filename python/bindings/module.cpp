@@ -1,0 +1,11 @@
+#include "bindings.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace fastcurve::bindings;
+  module.doc() = "The compiled core of fastcurve. Private: use the fastcurve package.";
+  register_config(module);
+  register_curves(module);
+  register_fit(module);
+  register_medians(module);
+  register_polynomial(module);
+}

@@ -1,0 +1,30 @@
+"""Fast, accurate curve fitting. A function takes data and returns an immutable, callable fit.
+
+>>> import fastcurve as fc
+>>> fit = fc.fit_polynomial([0, 1, 2, 3], [1, 2, 5, 10], 2)
+>>> round(fit(4), 9)
+17.0
+"""
+
+from ._config import __version__, get_num_threads, set_num_threads, show_config
+from ._curve import Curve
+from ._curve_fitting import CurveFitting
+from ._fit import Fit
+from ._median_spline import MedianSplineFit, fit_median_spline
+from ._piecewise_linear import PiecewiseLinearFit
+from ._polynomial import PolynomialFit, fit_polynomial
+
+__all__ = [
+    "Curve",
+    "CurveFitting",
+    "Fit",
+    "MedianSplineFit",
+    "PiecewiseLinearFit",
+    "PolynomialFit",
+    "__version__",
+    "fit_median_spline",
+    "fit_polynomial",
+    "get_num_threads",
+    "set_num_threads",
+    "show_config",
+]

@@ -1,0 +1,101 @@
+"""Matplotlib pictures of fits. Each function draws on `ax`, or on a new figure, and returns it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Array, floats
+from ._curve import Curve
+from ._extras import needs
+from ._fit import Fit
+from ._options import whole_number
+from ._piecewise_linear import PiecewiseLinearFit
+
+with needs("plot"):
+    import matplotlib.pyplot as plt
+    from matplotlib.axes import Axes
+    from matplotlib.ticker import MaxNLocator
+
+__all__ = ["curve", "residuals", "segment_errors"]
+
+_CURVE_POINTS = 2000  # more than a figure has pixels across
+_MANY_POINTS = 2000  # beyond this, markers are small, and rasterised in vector formats
+
+
+def curve(
+    fit: Curve,
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    *,
+    label: str = "fit",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the curve over its domain, and the points (x, y) if they are given."""
+    if (x is None) != (y is None):
+        raise TypeError("give both x and y, or neither")
+    ax = _axes(ax, "x", "y")
+    if x is not None and y is not None:
+        _scatter(ax, _abscissae(x), floats(y, "y").ravel(), label="data")
+    grid = np.linspace(*fit.domain, _CURVE_POINTS)
+    if isinstance(fit, PiecewiseLinearFit):
+        grid = np.union1d(grid, fit.knots)
+    ax.plot(grid, fit(grid), color="C3", label=label)
+    ax.legend()
+    return ax
+
+
+def residuals(fit: Fit, x: ArrayLike, y: ArrayLike, *, ax: Axes | None = None) -> Axes:
+    """Draw ``y - fit(x)`` against x."""
+    values = fit.residuals(x, y).ravel()
+    ax = _axes(ax, "x", "residual")
+    ax.axhline(0.0, color="C3", linewidth=1)
+    _scatter(ax, _abscissae(x), values)
+    return ax
+
+
+def segment_errors(
+    fit: PiecewiseLinearFit,
+    x: ArrayLike,
+    y: ArrayLike,
+    segment: int | None = None,
+    *,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw each segment's summed absolute error as a bar.
+
+    With ``segment=k``, counted from 0, draw the absolute error of each point under that segment.
+    """
+    if not isinstance(fit, PiecewiseLinearFit):
+        raise TypeError(f"segment_errors needs a piecewise-linear fit, got {type(fit).__name__}")
+    if segment is None:
+        errors = fit.segment_errors(x, y)
+        ax = _axes(ax, "segment", "summed absolute error")
+        ax.bar(np.arange(len(errors)), errors)
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        return ax
+    segment = whole_number(segment, "segment", 0, len(fit.slopes) - 1)
+    errors = np.abs(fit.residuals(x, y)).ravel()
+    inside = fit._segment_of(x).ravel() == segment
+    ax = _axes(ax, "x", f"absolute error in segment {segment}")
+    ax.vlines(_abscissae(x)[inside], 0.0, errors[inside], linewidth=1)
+    _scatter(ax, _abscissae(x)[inside], errors[inside])
+    ax.set_ylim(bottom=0.0)
+    return ax
+
+
+def _axes(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:
+    if ax is None:
+        _, ax = plt.subplots(layout="constrained")
+    ax.set_xlabel(ax.get_xlabel() or xlabel)
+    ax.set_ylabel(ax.get_ylabel() or ylabel)
+    return ax
+
+
+def _abscissae(x: ArrayLike) -> Array:
+    return floats(x, "x").ravel()
+
+
+def _scatter(ax: Axes, x: Array, y: Array, **style: Any) -> None:
+    many = len(x) > _MANY_POINTS
+    ax.plot(x, y, "o", color="C0", markersize=1 if many else 4, rasterized=many, **style)

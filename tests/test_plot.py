@@ -1,0 +1,55 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import fastcurve as fc
+from fastcurve import plot
+from fresh_python import run_python
+
+X = np.arange(12.0)
+Y = np.array([0, 9, 2, 3, 4, 5, 6, 7, 0, 9, 10, 11.0])
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+def test_curve_draws_the_points_and_the_fit_on_the_given_axes():
+    _, given = plt.subplots()
+    ax = plot.curve(fc.fit_polynomial(X, Y, 1), X, Y, ax=given)
+    points, line = ax.lines
+    assert ax is given
+    assert_array_equal(points.get_data(), (X, Y))
+    assert_allclose(line.get_ydata(), np.polyval(np.polyfit(X, Y, 1), line.get_xdata()))
+
+
+def test_residuals_are_drawn_against_x():
+    ax = plot.residuals(fc.fit_polynomial(X, Y, 0), X, Y)
+    assert_allclose(ax.lines[-1].get_data(), (X, Y - Y.mean()))
+
+
+def test_segment_errors_draws_bars_or_the_points_of_one_segment():
+    fit = fc.fit_median_spline(X, X, 3)  # the line y = x, with a breakpoint at 5.5
+    assert [bar.get_height() for bar in plot.segment_errors(fit, X, Y).patches] == [8, 8]
+    points = plot.segment_errors(fit, X, Y, segment=1).lines[-1]
+    assert_allclose(points.get_data(), (X[6:], [0, 0, 8, 0, 0, 0]))
+    with pytest.raises(ValueError, match="segment must be between 0 and 1, got 2"):
+        plot.segment_errors(fit, X, Y, segment=2)
+    with pytest.raises(TypeError, match="piecewise-linear"):
+        plot.segment_errors(fc.fit_polynomial(X, Y, 1), X, Y)
+
+
+def test_missing_matplotlib_names_the_extra():
+    code = "import sys; sys.modules['matplotlib'] = None; import fastcurve.plot"
+    assert "fastcurve[plot]" in run_python("-c", code, check=False).stderr
+
+
+def test_demo_writes_both_pictures_and_reports(tmp_path):
+    output = run_python("-m", "fastcurve.demo", "--out", str(tmp_path / "new")).stdout
+    for name in ("polynomial.png", "median_spline.png"):
+        assert plt.imread(tmp_path / "new" / name).std() > 0
+    for words in ("PolynomialFit(degree=3", "MedianSplineFit(", "instruction set", "numpy.polyfit"):
+        assert words in output
