@@ -91,7 +91,9 @@ def run(cases: Iterable[Case]) -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("words", nargs="*", help="run only the cases whose names hold all of these")
     words = parser.parse_args().words
-    print("| work | fastcurve | fastest peer | its time | ratio | target |\n|---|--:|---|--:|--:|--:|")
+    print(
+        "| work | fastcurve | fastest peer | its time | ratio | target |\n|---|--:|---|--:|--:|--:|"
+    )
     for case in cases:
         if all(word in case.name for word in words):
             ours, peer, theirs = measure(case)

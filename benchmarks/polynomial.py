@@ -10,7 +10,9 @@ import fastcurve as fc
 from harness import Case, count, noisy_sine, run
 
 
-def fit_case(what: str, x: np.ndarray, degree: int, target: float, threads: int | None = None) -> Case:
+def fit_case(
+    what: str, x: np.ndarray, degree: int, target: float, threads: int | None = None
+) -> Case:
     y = noisy_sine(x)
     return Case(
         f"{count(len(x))} points, degree {degree}{what}",

@@ -21,7 +21,8 @@ function(fastcurve_configure target contract)
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE
-      -Wall -Wextra -Wpedantic -fno-fast-math -fno-math-errno -ffp-contract=${contract})
+      -Wall -Wextra -Wpedantic -fno-fast-math -fno-math-errno -fno-trapping-math
+      -ffp-contract=${contract})
   endif()
 endfunction()
 fastcurve_configure(fastcurve off)

@@ -8,7 +8,9 @@ import textwrap
 
 def run_python(*arguments, check=True, **environment):
     """A value of None removes that variable from the environment."""
-    merged = {name: value for name, value in {**os.environ, **environment}.items() if value is not None}
+    merged = {
+        name: value for name, value in {**os.environ, **environment}.items() if value is not None
+    }
     result = subprocess.run(
         [sys.executable, *arguments], env=merged, capture_output=True, text=True, timeout=600
     )

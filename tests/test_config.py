@@ -45,7 +45,9 @@ def test_bits_do_not_depend_on_the_number_of_threads(set_threads, family):
     assert len(results) == 1
 
 
-@pytest.mark.parametrize(("ours", "openmp", "expected"), [("5", "3", 5), (None, "3", 3), ("", "3,1", 3)])
+@pytest.mark.parametrize(
+    ("ours", "openmp", "expected"), [("5", "3", 5), (None, "3", 3), ("", "3,1", 3)]
+)
 def test_threads_default_to_the_environment(ours, openmp, expected):
     code = "import fastcurve; print(fastcurve.get_num_threads())"
     assert int(output_of(code, FASTCURVE_NUM_THREADS=ours, OMP_NUM_THREADS=openmp)) == expected

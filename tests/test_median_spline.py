@@ -25,7 +25,9 @@ def test_lines_of_the_worked_example(reference, order):
     assert_allclose((fit.slopes, fit.intercepts), reference("worked/cubic_lines"), rtol=1e-12)
 
 
-@pytest.mark.parametrize(("threshold", "segments"), [(0, 19), (0.5, 18), (2, 12), (5, 10), (np.inf, 1)])
+@pytest.mark.parametrize(
+    ("threshold", "segments"), [(0, 19), (0.5, 18), (2, 12), (5, 10), (np.inf, 1)]
+)
 def test_threshold_drops_flat_segments(threshold, segments):
     fit = fc.fit_median_spline(X, CUBIC, threshold=threshold)
     assert len(fit.slopes) == len(fit.intercepts) == len(fit.breakpoints) + 1 == segments

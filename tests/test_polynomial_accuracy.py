@@ -1,4 +1,4 @@
-"""Digits kept against exact arithmetic. test_config.py repeats this file on each instruction set."""
+"""Digits kept against exact arithmetic. test_config.py repeats this on each instruction set."""
 
 import json
 

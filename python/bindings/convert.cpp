@@ -14,7 +14,8 @@ core::Element to_element(const py::dtype& dtype) {
     if (kind == 'f' && size == 8) return Element::f64;
     if (kind == 'f' && size == 4) return Element::f32;
     if (kind == 'i') return by_size(Element::i64, Element::i32, Element::i16, Element::i8);
-    if (kind == 'u' || kind == 'b') return by_size(Element::u64, Element::u32, Element::u16, Element::u8);
+    if (kind == 'u' || kind == 'b')
+      return by_size(Element::u64, Element::u32, Element::u16, Element::u8);
   }
   throw py::type_error("the core reads native integers, float32 and float64 only");
 }
@@ -54,7 +55,8 @@ py::array_t<double> to_array(const std::vector<double>& values) {
 }
 
 py::array_t<double> empty_like(const Doubles& values) {
-  return py::array_t<double>(std::vector<py::ssize_t>(values.shape(), values.shape() + values.ndim()));
+  return py::array_t<double>(
+      std::vector<py::ssize_t>(values.shape(), values.shape() + values.ndim()));
 }
 
 }  // namespace fastcurve::bindings

@@ -21,9 +21,11 @@ void register_curves(py::module_& module) {
       });
 
   py::classh<core::PiecewisePolynomial, Curve>(module, "PiecewisePolynomial")
-      .def_static("through", [](const Doubles& knots, const Doubles& values, double lower, double upper) {
-        return core::PiecewisePolynomial(core::join_vertices(to_vector(knots), to_vector(values)), {lower, upper});
-      });
+      .def_static("through",
+                  [](const Doubles& knots, const Doubles& values, double lower, double upper) {
+                    return core::PiecewisePolynomial(
+                        core::join_vertices(to_vector(knots), to_vector(values)), {lower, upper});
+                  });
 }
 
 }  // namespace fastcurve::bindings

@@ -11,6 +11,6 @@ def needs(extra: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise ImportError(
-            f"{error}; this part of fastcurve needs the '{extra}' extra: install fastcurve[{extra}]",
+            f"{error}; this needs the '{extra}' extra: install fastcurve[{extra}]",
             name=error.name,
         ) from error

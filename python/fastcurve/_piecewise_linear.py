@@ -41,7 +41,9 @@ class PiecewiseLinearFit(Fit):
     def intercepts(self) -> Floats:
         """The value at x = 0 of each segment's line."""
         with np.errstate(over="ignore"):
-            return self._values[:-1] - self._knots[:-1] / np.diff(self._knots) * np.diff(self._values)
+            return self._values[:-1] - self._knots[:-1] / np.diff(self._knots) * np.diff(
+                self._values
+            )
 
     def segment_errors(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Return the summed absolute residual of the points under each segment.

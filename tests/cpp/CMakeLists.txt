@@ -1,8 +1,11 @@
+add_custom_target(fastcurve_tests)
+
 file(GLOB tests CONFIGURE_DEPENDS test_*.cpp)
 foreach(source ${tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE fastcurve::fastcurve)
+  add_dependencies(fastcurve_tests ${name})
   if(NOT MSVC)
     target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Werror)
   endif()

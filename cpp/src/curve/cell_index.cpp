@@ -48,12 +48,17 @@ void CellIndex::locate(const double* x, std::size_t n, std::uint32_t* cell) cons
   const std::uint32_t* table = breaks_before_.data();
   const double* breaks = breaks_.data();
   for (std::size_t i = 0; i < n; ++i) cell[i] = slot(x[i]);
-  for (std::size_t i = 0; i < n; ++i) {
-    const std::uint32_t first = table[cell[i]];
-    cell[i] = first + first_step_ * (x[i] >= breaks[first + first_step_ - 1]);
+  if (first_step_ == 1) {
+    for (std::size_t i = 0; i < n; ++i) {
+      const std::uint32_t first = table[cell[i]];
+      cell[i] = first + (x[i] >= breaks[first] ? 1 : 0);
+    }
+    return;
   }
-  for (std::uint32_t step = first_step_ / 2; step > 0; step /= 2) {
-    for (std::size_t i = 0; i < n; ++i) cell[i] += step * (x[i] >= breaks[cell[i] + step - 1]);
+  for (std::size_t i = 0; i < n; ++i) cell[i] = table[cell[i]];
+  for (std::uint32_t step = first_step_; step > 0; step /= 2) {
+    const double* last = breaks + step - 1;
+    for (std::size_t i = 0; i < n; ++i) cell[i] += step & -std::uint32_t{x[i] >= last[cell[i]]};
   }
 }
 

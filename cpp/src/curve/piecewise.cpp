@@ -73,7 +73,10 @@ Pieces join_vertices(const std::vector<double>& knots, const std::vector<double>
     refuse("lines need at least 2 knots and a value for each, got ", knots.size(), " and ",
            values.size());
   }
-  Pieces pieces{1, {knots.begin() + 1, knots.end() - 1}, {knots.begin(), knots.end() - 1}, {},
+  Pieces pieces{1,
+                {knots.begin() + 1, knots.end() - 1},
+                {knots.begin(), knots.end() - 1},
+                {},
                 unit_scale(knots.back() - knots.front())};
   for (std::size_t p = 0; p + 1 < knots.size(); ++p) {
     const double width = knots[p + 1] * pieces.scale - knots[p] * pieces.scale;

@@ -22,7 +22,8 @@ Points extremes(const Rows& rows) {
     points = found;
     rows.append_checked(tile, first_row, points);
     if (points.size() == 0) return;
-    const std::size_t heaviest = std::max_element(points.w.begin(), points.w.end()) - points.w.begin();
+    const std::size_t heaviest =
+        std::max_element(points.w.begin(), points.w.end()) - points.w.begin();
     found.clear();
     for (const std::size_t at : {largest_y(points), heaviest}) {
       found.push_back(points.x[at], points.y[at], points.w[at]);
@@ -34,7 +35,8 @@ Points extremes(const Rows& rows) {
 std::optional<Statistics> measure_with(const Curve& curve, const Rows& rows, double edf,
                                        const Points& typical) {
   if (typical.size() == 0) return std::nullopt;
-  const std::size_t heaviest = std::max_element(typical.w.begin(), typical.w.end()) - typical.w.begin();
+  const std::size_t heaviest =
+      std::max_element(typical.w.begin(), typical.w.end()) - typical.w.begin();
   const simd::ResidualTask task{typical.y[heaviest], unit_scale(typical.y[largest_y(typical)]),
                                 unit_scale(typical.w[heaviest]), typical.x[heaviest]};
   const Sums sums = sum_chunks(rows, 2.0, [&](std::size_t begin, std::size_t end) {
@@ -44,7 +46,7 @@ std::optional<Statistics> measure_with(const Curve& curve, const Rows& rows, dou
       std::array<double, 4> terms{};
       curve.evaluate_tile(tile.x, tile.n, fitted.data());
       simd::kernels().residual_sums(tile, fitted.data(), task, terms.data(), part.extent);
-      part.add(terms.data());
+      part.take(terms.data());
     });
     return part;
   });

@@ -143,7 +143,8 @@ simd::Tile Rows::checked(const simd::Tile& tile, std::size_t first_row, Points& 
   if (all_good(tile)) return {tile.x, tile.y, tile.w, tile.n, false};
   space.clear();
   append_checked(tile, first_row, space);
-  return {space.x.data(), space.y.data(), tile.w != nullptr ? space.w.data() : nullptr, space.size(), false};
+  return {space.x.data(), space.y.data(), tile.w != nullptr ? space.w.data() : nullptr,
+          space.size(), false};
 }
 
 void Rows::append_checked(const simd::Tile& tile, std::size_t first_row, Points& points) const {
@@ -192,7 +193,8 @@ Points Rows::sample(std::size_t count) const {
   const double step = static_cast<double>(size()) / static_cast<double>(count);
   for (std::size_t i = 1; i < count; ++i) {
     const double position = (static_cast<double>(i) + jitter(i)) * step;
-    indices[i] = std::min(size() - 1, static_cast<std::size_t>(static_cast<std::int64_t>(position)));
+    indices[i] =
+        std::min(size() - 1, static_cast<std::size_t>(static_cast<std::int64_t>(position)));
   }
   if (count > 1) indices.back() = size() - 1;
 

@@ -40,7 +40,8 @@ class Rows {
   std::size_t size() const { return data_.x.size; }
   const Data& data() const { return data_; }
 
-  /// True weights are those in the tiles times 2^weight_exponent, as 1 / sigma^2 may not fit a double.
+  /// True weights are those in the tiles times 2^weight_exponent, as 1 / sigma^2 may not fit a
+  /// double.
   int weight_exponent() const { return -2 * sigma_exponent_; }
 
   /// Calls body(tile, first_row) over the rows [begin, end), unchecked: the fast way to read. A

@@ -18,15 +18,16 @@ struct Sums {
   /// `inside` is the x of any row that counts.
   Sums(std::size_t size, double inside) : values(size), extent{inside, inside, 0.0, false} {}
 
-  /// Adds the sums of one tile.
-  void add(const double* terms) {
-    for (std::size_t i = 0; i < values.size(); ++i) values[i].add(terms[i]);
+  /// Adds the sums of one tile, and zeroes them for the next.
+  void take(double* terms) {
+    for (std::size_t i = 0; i < values.size(); ++i) values[i].add(std::exchange(terms[i], 0.0));
   }
 
   void add(const Sums& other) {
     for (std::size_t i = 0; i < values.size(); ++i) values[i].add(other.values[i]);
-    extent = {std::min(extent.lower, other.extent.lower), std::max(extent.upper, other.extent.upper),
-              extent.count + other.extent.count, extent.suspect || other.extent.suspect};
+    extent = {std::min(extent.lower, other.extent.lower),
+              std::max(extent.upper, other.extent.upper), extent.count + other.extent.count,
+              extent.suspect || other.extent.suspect};
   }
 
   bool finite() const {

@@ -71,7 +71,8 @@ NormalSolution solve_normal(const WideMatrix& A, const WideVector& T, int refine
   WideVector residual = T;
   Eigen::VectorXd step(n);
   for (int round = 0;; ++round) {
-    const int size = largest_exponent(n, [&](Eigen::Index i) { return ldexp(residual[i], shift[i]); });
+    const int size =
+        largest_exponent(n, [&](Eigen::Index i) { return ldexp(residual[i], shift[i]); });
     for (Eigen::Index i = 0; i < n; ++i) {
       step[i] = static_cast<double>(ldexp(residual[i], shift[i] - size));
     }
@@ -97,8 +98,7 @@ LeastSquaresSolution solve_least_squares(const WideMatrix& a, const WideVector& 
   }
   Eigen::VectorXi order(rows);
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int i, int j) { return size[i] > size[j]; });
+  std::stable_sort(order.begin(), order.end(), [&](int i, int j) { return size[i] > size[j]; });
   WideMatrix sorted(rows, cols);
   for (Eigen::Index i = 0; i < rows; ++i) sorted.row(i) = a.row(order[i]);
   const Qr<WideMatrix> qr = sorted.colPivHouseholderQr();
@@ -111,7 +111,8 @@ LeastSquaresSolution solve_least_squares(const WideMatrix& a, const WideVector& 
     return unsorted;
   };
   const auto& pivots = qr.colsPermutation().indices();
-  LeastSquaresSolution solution{WideVector(cols), {}, WideMatrix(rows, cols), WideMatrix(cols, cols)};
+  LeastSquaresSolution solution{
+      WideVector(cols), {}, WideMatrix(rows, cols), WideMatrix(cols, cols)};
   WideVector rotated = b(order);
   solve_in_place(qr, rotated.data());
   solution.x(pivots) = rotated.head(cols);

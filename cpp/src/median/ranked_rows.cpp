@@ -14,8 +14,9 @@ namespace {
 
 // More buckets make each quicker to sort, but dealing then writes to more cache lines at once.
 constexpr std::size_t kMostBuckets = 256;
-constexpr std::size_t kRowsPerBucket = 1024;
-constexpr std::size_t kSamplesPerBucket = 8;
+constexpr std::size_t kRowsPerBucket = 2048;
+constexpr std::size_t kRowsPerSmallBucket = 8;
+constexpr std::size_t kSamplesPerBucket = 12;
 
 bool is_sorted_in_place(const Data& data) {
   if (!is_plain(data.x) || !is_plain(data.y) || data.weighting != Weighting::none ||
@@ -59,31 +60,42 @@ void for_each_row(const Rows& rows, std::size_t begin, std::size_t end, const Ce
   });
 }
 
-/// A counting sort on the position of x within its range leaves only tiny runs to compare.
 void sort_by_x(double* x, double* y, std::size_t n) {
-  if (std::is_sorted(x, x + n)) return;
+  std::vector<std::pair<double, double>> pairs(n);
+  for (std::size_t i = 0; i < n; ++i) pairs[i] = {x[i], y[i]};
+  std::sort(pairs.begin(), pairs.end(),
+            [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (std::size_t i = 0; i < n; ++i) std::tie(x[i], y[i]) = pairs[i];
+}
+
+/// A counting sort into small buckets of equal width. Returns where each starts, plus `offset`.
+std::vector<std::size_t> split_by_x(double* x, double* y, std::size_t n, std::size_t offset) {
+  std::vector<double> copy(x, x + n);
+  copy.insert(copy.end(), y, y + n);
   double lowest = x[0];
   double highest = x[0];
   for (std::size_t i = 0; i < n; ++i) {
     lowest = std::min(lowest, x[i]);
     highest = std::max(highest, x[i]);
   }
-  const auto last = static_cast<double>(n - 1);
+  std::vector<std::size_t> starts(n / kRowsPerSmallBucket + 1);
+  const auto last = static_cast<double>(starts.size() - 1);
   const double per_unit = last / (highest - lowest);
-  const auto slot = [&](double value) {
-    const double position = (value - lowest) * per_unit;
-    return static_cast<std::ptrdiff_t>(position > 0.0 ? std::min(position, last) : 0.0);
-  };
-  std::vector<std::size_t> next(n + 1);
-  for (std::size_t i = 0; i < n; ++i) ++next[slot(x[i]) + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<std::pair<double, double>> pairs(n);
-  for (std::size_t i = 0; i < n; ++i) pairs[next[slot(x[i])]++] = {x[i], y[i]};
-  const auto by_x = [](const auto& a, const auto& b) { return a.first < b.first; };
-  for (std::size_t s = 0, begin = 0; s < n; begin = next[s++]) {
-    if (next[s] - begin > 1) std::sort(pairs.begin() + begin, pairs.begin() + next[s], by_x);
+  std::vector<std::int32_t> bucket(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    const double position = (x[i] - lowest) * per_unit;
+    const double from_zero = position > 0.0 ? position : 0.0;
+    bucket[i] = static_cast<std::int32_t>(from_zero < last ? from_zero : last);
   }
-  for (std::size_t i = 0; i < n; ++i) std::tie(x[i], y[i]) = pairs[i];
+  for (std::size_t i = 0; i < n; ++i) ++starts[bucket[i]];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  for (std::size_t i = 0; i < n; ++i) {
+    const std::size_t at = --starts[bucket[i]];
+    x[at] = copy[i];
+    y[at] = copy[n + i];
+  }
+  for (std::size_t& start : starts) start += offset;
+  return starts;
 }
 
 }  // namespace
@@ -94,8 +106,6 @@ RankedRows::RankedRows(const Data& data) {
     size_ = rows.size();
     x_ = static_cast<const double*>(data.x.data);
     y_ = static_cast<const double*>(data.y.data);
-    starts_ = {0, size_};
-    sorted_ = {true};
   } else {
     deal(rows);
   }
@@ -106,7 +116,8 @@ void RankedRows::deal(const Rows& rows) {
   const Chunks chunks(rows.size(), 16);
   const int threads = threads_for(3.0 * rows.size());
   // next[chunk][bucket]: first a count of rows, then where the next of them goes.
-  std::vector<std::vector<std::size_t>> next(chunks.count(), std::vector<std::size_t>(index.cells()));
+  std::vector<std::vector<std::size_t>> next(chunks.count(),
+                                             std::vector<std::size_t>(index.cells()));
   parallel_for(chunks.count(), threads, [&](std::size_t c) {
     std::size_t* count = next[c].data();
     for_each_row(rows, chunks.begin(c), chunks.end(c), index,
@@ -117,7 +128,7 @@ void RankedRows::deal(const Rows& rows) {
     for (auto& chunk : next) size_ += std::exchange(chunk[bucket], size_);
   }
   starts_.push_back(size_);
-  sorted_.resize(index.cells());
+  small_starts_.resize(index.cells());
 
   storage_.reset(new double[2 * size_]);  // make_unique would spend a pass on zeroing it
   double* x = storage_.get();
@@ -141,26 +152,41 @@ std::size_t RankedRows::bucket_of(std::size_t rank) const {
   return std::upper_bound(starts_.begin(), starts_.end(), rank) - starts_.begin() - 1;
 }
 
+std::pair<std::size_t, std::size_t> RankedRows::small_bucket_of(std::size_t rank,
+                                                                std::size_t bucket) const {
+  const std::vector<std::size_t>& starts = small_starts_[bucket];
+  const auto next = std::upper_bound(starts.begin(), starts.end(), rank);
+  return {next[-1], next != starts.end() ? *next : starts_[bucket + 1]};
+}
+
 void RankedRows::settle(const std::vector<std::size_t>& ranks) {
-  std::vector<std::size_t> buckets;
-  std::size_t rows = 0;
-  for (const std::size_t rank : ranks) {
-    const std::size_t bucket = bucket_of(rank);
-    if (sorted_[bucket]) continue;
-    sorted_[bucket] = true;
-    buckets.push_back(bucket);
-    rows += starts_[bucket + 1] - starts_[bucket];
-  }
-  parallel_for(buckets.size(), threads_for(15.0 * rows), [&](std::size_t i) {
-    poll_interrupt();
-    double* x = storage_.get() + starts_[buckets[i]];
-    sort_by_x(x, x + size_, starts_[buckets[i] + 1] - starts_[buckets[i]]);
+  if (!storage_) return;
+  double* x = storage_.get();
+  double* y = x + size_;
+  const double share =
+      std::min(1.0, static_cast<double>(ranks.size()) / static_cast<double>(small_starts_.size()));
+  parallel_for(small_starts_.size(), threads_for(4.0 * share * size_), [&](std::size_t bucket) {
+    const std::size_t begin = starts_[bucket];
+    const std::size_t end = starts_[bucket + 1];
+    std::size_t settled = begin;
+    for (auto rank = std::lower_bound(ranks.begin(), ranks.end(), begin);
+         rank != ranks.end() && *rank < end; ++rank) {
+      if (*rank < settled) continue;
+      if (small_starts_[bucket].empty()) {
+        poll_interrupt();
+        small_starts_[bucket] = split_by_x(x + begin, y + begin, end - begin, begin);
+      }
+      const auto [first, last] = small_bucket_of(*rank, bucket);
+      if (!std::is_sorted(x + first, x + last)) sort_by_x(x + first, y + first, last - first);
+      settled = last;
+    }
   });
 }
 
 std::size_t RankedRows::end_of_run(std::size_t rank) const {
   if (rank + 1 == size_ || x_[rank + 1] != x_[rank]) return rank + 1;
-  return std::upper_bound(x_ + rank, x_ + starts_[bucket_of(rank) + 1], x_[rank]) - x_;
+  const std::size_t end = storage_ ? small_bucket_of(rank, bucket_of(rank)).second : size_;
+  return std::upper_bound(x_ + rank, x_ + end, x_[rank]) - x_;
 }
 
 }  // namespace fastcurve::core

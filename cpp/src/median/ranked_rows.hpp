@@ -2,14 +2,15 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "input/rows.hpp"
 
 namespace fastcurve::core {
 
-/// Sorted input is read in place. Other input is dealt into buckets by x, and a bucket is sorted
-/// only when a rank within it is wanted.
+/// Sorted input is read in place. Other input is dealt into buckets by x, and only when a
+/// rank is wanted is its bucket split into small ones, and its small one sorted.
 class RankedRows {
  public:
   /// Throws for a bad value. Weights matter only in that a zero leaves its row out.
@@ -19,7 +20,7 @@ class RankedRows {
   const double* x() const { return x_; }
   const double* y() const { return y_; }
 
-  /// Puts the rows of these ranks in their sorted places, with all smaller x before them.
+  /// Puts the rows of these ascending ranks in their sorted places, with all smaller x before them.
   void settle(const std::vector<std::size_t>& ranks);
 
   /// The rank after the last row whose x is that of the settled `rank`.
@@ -28,13 +29,14 @@ class RankedRows {
  private:
   void deal(const Rows& rows);
   std::size_t bucket_of(std::size_t rank) const;
+  std::pair<std::size_t, std::size_t> small_bucket_of(std::size_t rank, std::size_t bucket) const;
 
   std::size_t size_ = 0;
   const double* x_ = nullptr;
   const double* y_ = nullptr;
-  std::unique_ptr<double[]> storage_;  // (2, size), unless read in place
-  std::vector<std::size_t> starts_;    // of the buckets, and the end of the last
-  std::vector<bool> sorted_;
+  std::unique_ptr<double[]> storage_;                   // (2, size), unless read in place
+  std::vector<std::size_t> starts_;                     // of the buckets, and the end of the last
+  std::vector<std::vector<std::size_t>> small_starts_;  // for each bucket; empty until it is split
 };
 
 }  // namespace fastcurve::core

@@ -7,14 +7,12 @@ namespace {
 
 /// The heaviest point. Among equals, the one nearest zero: the constant power coefficient then
 /// comes with the least cancellation.
-std::size_t first_pivot(const Points& points) {
+std::size_t first_pivot(const Points& points, double heaviest) {
   std::size_t best = 0;
-  double weight = points.w[0];
-  double distance = std::abs(points.x[0]);
-  for (std::size_t i = 1; i < points.size(); ++i) {
-    if (points.w[i] >= weight && (points.w[i] > weight || std::abs(points.x[i]) < distance)) {
+  double distance = HUGE_VAL;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (std::abs(points.x[i]) < distance && points.w[i] == heaviest) {
       best = i;
-      weight = points.w[i];
       distance = std::abs(points.x[i]);
     }
   }
@@ -51,7 +49,7 @@ Points leja_points(const Points& points, int count) {
   // and pass for a repeated x.
   constexpr int kHeadroom = 900;
   const double scale = unit_scale(x.abs().maxCoeff());
-  std::size_t at = first_pivot(points);
+  std::size_t at = first_pivot(points, w.maxCoeff());
   Eigen::ArrayXd size = Eigen::ArrayXd::Constant(x.size(), std::sqrt(w[at]));
   if (w.minCoeff() < w[at]) size = w.sqrt();
   while (size[at] > 0.0) {
@@ -90,12 +88,12 @@ WideMatrix in_powers(const NewtonBasis& basis) {
   });
 }
 
-WideMatrix in_chebyshev(const NewtonBasis& basis, double centre, const Wide& radius) {
+WideMatrix in_chebyshev(const NewtonBasis& basis, const Wide& centre, const Wide& radius) {
   // t T_k = (T_{k+1} + T_{|k-1|}) / 2
   const Wide half = radius * 0.5;
   return expand(basis, basis.size(), [&](Wide* column, double node, int k, const Wide& c) {
     const Wide side = c * half;
-    column[k] += c * (Wide(centre) - node);
+    column[k] += c * (centre - node);
     column[k + 1] += side;
     column[std::abs(k - 1)] += side;
   });

@@ -20,7 +20,7 @@ NewtonBasis newton_basis(const std::vector<double>& x);
 /// powers of x,
 WideMatrix in_powers(const NewtonBasis& basis);
 /// the Chebyshev polynomials T_k((x - centre) / radius),
-WideMatrix in_chebyshev(const NewtonBasis& basis, double centre, const Wide& radius);
+WideMatrix in_chebyshev(const NewtonBasis& basis, const Wide& centre, const Wide& radius);
 /// or the functions of `other`. A function of a higher degree than `other` has is replaced by the
 /// one that agrees with it at other's nodes and at `last_node`.
 WideMatrix in_newton(const NewtonBasis& basis, const NewtonBasis& other, double last_node);

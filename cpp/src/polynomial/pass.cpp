@@ -23,8 +23,12 @@ simd::SumsTask make_task(const Plan& plan) {
   task.w_scale = plan.w_scale;
   task.inside = plan.nodes.x.back();
   if (plan.chebyshev) {
-    task.centre = 0.5 * plan.chebyshev->lower + 0.5 * plan.chebyshev->upper;
-    task.inverse_radius = 1.0 / (0.5 * plan.chebyshev->upper - 0.5 * plan.chebyshev->lower);
+    const auto first_factor = [&, scale = plan.basis.scales[0]](double x) {
+      return x * scale - plan.basis.nodes[0] * scale;
+    };
+    const double lower = first_factor(plan.chebyshev->lower);
+    task.t_slope = 2.0 / (first_factor(plan.chebyshev->upper) - lower);
+    task.t_offset = -1.0 - lower * task.t_slope;
   }
   const auto [lightest, heaviest] = std::minmax_element(plan.nodes.w.begin(), plan.nodes.w.end());
   if (*heaviest > *lightest * kSnapWeightRatio) {
@@ -43,27 +47,30 @@ Sums sum_rows(const Rows& rows, std::size_t begin, std::size_t end, const Plan& 
   const std::size_t count = count_sums(plan);
   const std::size_t width = plan.basis.size() + simd::kGramBlock;
   const std::size_t scratch =
-      plan.chebyshev ? 0 : width * (simd::kNewtonTileRows + simd::kMaxLanes * width) + simd::kMaxLanes;
+      plan.chebyshev ? 0
+                     : width * (simd::kNewtonTileRows + simd::kMaxLanes * width) + simd::kMaxLanes;
   Eigen::VectorXd work(count + scratch);
+  work.head(count).setZero();
   Sums sums(count, task.inside);
   rows.for_each_tile(begin, end, [&](const simd::Tile& tile, std::size_t) {
-    work.head(count).setZero();
     if (plan.chebyshev) {
       simd::kernels().chebyshev_sums(tile, task, work.data(), sums.extent);
     } else {
       simd::kernels().newton_sums(tile, task, work.data(), sums.extent, work.data() + count);
     }
-    sums.add(work.data());
+    sums.take(work.data());
   });
   return sums;
 }
 
-/// sum w T_i T_j, from moment(j) = sum w T_j.
-template <class Matrix, class Moment>
-Matrix chebyshev_gram(int terms, const Moment& moment) {
+/// sum w T_i T_j, from the kernel's sums. With m_k = sum w T_k, that entry is
+/// (m_{i+j} + m_{j-i}) / 2, and sum(k) is (m_k + m_{k % 2}) / 2.
+template <class Matrix, class Sum>
+Matrix chebyshev_gram(int terms, const Sum& sum) {
   Matrix gram(terms, terms);
   for (int j = 0; j < terms; ++j) {
-    for (int i = 0; i <= j; ++i) gram(i, j) = gram(j, i) = (moment(i + j) + moment(j - i)) * 0.5;
+    for (int i = 0; i <= j; ++i)
+      gram(i, j) = gram(j, i) = sum(i + j) + sum(j - i) - sum((j - i) % 2);
   }
   return gram;
 }
@@ -91,7 +98,8 @@ std::optional<NormalEquations> run_pass(const Rows& rows, const Plan& plan) {
     return ldexp(Wide(sums.values[index]), w + y_power * y);
   };
   const int terms = plan.basis.size();
-  NormalEquations result{WideMatrix(terms, terms), WideVector(terms),
+  NormalEquations result{WideMatrix(terms, terms),
+                         WideVector(terms),
                          unscaled(sums.values.size() - 1, 2),
                          static_cast<std::int64_t>(sums.extent.count),
                          {sums.extent.lower, sums.extent.upper}};
@@ -99,8 +107,11 @@ std::optional<NormalEquations> run_pass(const Rows& rows, const Plan& plan) {
   for (int i = 0; i < terms; ++i) result.T[i] = unscaled(targets + i, 1);
   if (plan.chebyshev) {
     result.chebyshev_condition = chebyshev_condition(sums, terms);
-    const WideMatrix change = in_chebyshev(plan.basis, task.centre, 1.0 / Wide(task.inverse_radius));
-    result.A = congruent(chebyshev_gram<WideMatrix>(terms, [&](int j) { return unscaled(j, 0); }), change);
+    const Wide radius = 1.0 / (Wide(task.t_slope) * plan.basis.scales[0]);
+    const WideMatrix change =
+        in_chebyshev(plan.basis, plan.basis.nodes[0] - radius * task.t_offset, radius);
+    result.A =
+        congruent(chebyshev_gram<WideMatrix>(terms, [&](int j) { return unscaled(j, 0); }), change);
     result.T = product(change.transpose(), result.T);
   } else {
     std::size_t index = 0;

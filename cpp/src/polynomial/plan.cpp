@@ -7,7 +7,8 @@
 namespace fastcurve::core {
 namespace {
 
-// Interpolating noise magnifies it. Zero is the better pilot unless the interpolant removes most of y.
+// Interpolating noise magnifies it. Zero is the better pilot unless the interpolant removes most of
+// y.
 constexpr double kPilotGain = 4.0;
 
 /// The polynomial through the nodes, by forward substitution.
@@ -29,7 +30,8 @@ std::vector<double> interpolant(const Plan& plan) {
 
 bool pilot_helps(const Points& candidates, const Plan& plan) {
   std::vector<double> values(candidates.size());
-  Polynomial(plan.basis, plan.pilot, {}).evaluate(candidates.x.data(), values.size(), values.data());
+  Polynomial(plan.basis, plan.pilot, {})
+      .evaluate(candidates.x.data(), values.size(), values.data());
   double before = 0.0;
   double after = 0.0;
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -53,13 +55,15 @@ void thin(Points& points, int degree) {
 
 }  // namespace
 
-Plan make_plan(const Points& candidates, int degree) {
+Plan make_plan(const Rows& rows, const Points& candidates, int degree) {
   Plan plan;
   plan.nodes = leja_points(candidates, degree + 1);
   plan.basis = newton_basis(plan.nodes.x);
   plan.y_scale = unit_scale(candidates.y[largest_y(candidates)]);
-  const auto [lightest, heaviest] = std::minmax_element(plan.nodes.w.begin(), plan.nodes.w.end());
-  plan.w_scale = power_of_two(-(exponent_of(*lightest) + exponent_of(*heaviest)) / 2);
+  if (rows.data().weighting != Weighting::none) {
+    const auto [lightest, heaviest] = std::minmax_element(plan.nodes.w.begin(), plan.nodes.w.end());
+    plan.w_scale = power_of_two(-(exponent_of(*lightest) + exponent_of(*heaviest)) / 2);
+  }
   plan.pilot = interpolant(plan);
   if (!pilot_helps(candidates, plan)) std::fill(plan.pilot.begin(), plan.pilot.end(), 0.0);
   return plan;
@@ -71,10 +75,11 @@ Points survey(const Rows& rows, int degree) {
   std::vector<Points> winners(chunks.count());
   parallel_for(chunks.count(), threads_for(nanoseconds_per_row * rows.size()), [&](std::size_t c) {
     Points field;
-    rows.for_each_tile(chunks.begin(c), chunks.end(c), [&](const simd::Tile& tile, std::size_t row) {
-      rows.append_checked(tile, row, field);
-      thin(field, degree);
-    });
+    rows.for_each_tile(chunks.begin(c), chunks.end(c),
+                       [&](const simd::Tile& tile, std::size_t row) {
+                         rows.append_checked(tile, row, field);
+                         thin(field, degree);
+                       });
     winners[c] = field;
   });
   Points finalists;
@@ -85,17 +90,17 @@ Points survey(const Rows& rows, int degree) {
 
 void weigh_by_mass(Points& candidates, const NewtonBasis& basis, const WideMatrix& A,
                    int weight_exponent) {
-  const WideMatrix R = cholesky(A);
-  WideVector q(basis.size());  // R^-T N(x)
+  // N^T A^-1 N is the sum of the squares of the orthonormal polynomials.
+  const WideMatrix orthonormal = invert_upper(cholesky(A)) * ldexp(Wide(1.0), weight_exponent / 2);
+  Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(candidates.size());
+  Eigen::ArrayXd values(candidates.size());
+  for (int k = 0; k < basis.size(); ++k) {
+    Polynomial(basis, to_doubles(orthonormal.col(k)), {})
+        .evaluate(candidates.x.data(), candidates.size(), values.data());
+    squares += values.square();
+  }
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    Wide value = 1.0;
-    for (int k = 0; k < basis.size(); ++k) {
-      if (k > 0) value *= (Wide(candidates.x[i]) - basis.nodes[k - 1]) * basis.scales[k - 1];
-      Wide rest = value;
-      for (int j = 0; j < k; ++j) rest -= R(j, k) * q[j];
-      q[k] = rest / R(k, k);
-    }
-    const auto mass = static_cast<double>(ldexp(1.0 / dot(q, q), -weight_exponent));
+    const double mass = 1.0 / squares[i];
     if (std::isfinite(mass) && mass > candidates.w[i]) candidates.w[i] = mass;
   }
 }

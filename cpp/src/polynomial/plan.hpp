@@ -5,8 +5,8 @@
 
 namespace fastcurve::core {
 
-/// Nodes and a pilot for the data that the candidates, at least one, stand for.
-Plan make_plan(const Points& candidates, int degree);
+/// Nodes and a pilot, from at least one candidate. A candidate's weight may be that of many rows.
+Plan make_plan(const Rows& rows, const Points& candidates, int degree);
 
 /// Reads and checks every row, for the candidates that a sample can miss: the Leja points of the
 /// whole data, by a tournament among tiles, and the row with the largest |y|.

@@ -44,8 +44,9 @@ Solution solve_plain(const Summary& summary) {
           summary.rss, static_cast<double>(summary.basis.size())};
 }
 
-/// C b, except for the entries whose sums cancel, which come from `by_qr`. Far from zero the penalty
-/// forces the low powers to nearly nothing, and only QR finds them without that subtraction.
+/// C b, except for the entries whose sums cancel, which come from `by_qr`. Far from zero the
+/// penalty forces the low powers to nearly nothing, and only QR finds them without that
+/// subtraction.
 WideVector to_powers(const WideMatrix& C, const WideVector& b, WideVector by_qr) {
   for (Eigen::Index j = 0; j < C.rows(); ++j) {
     Wide sum;
@@ -90,7 +91,8 @@ Solution solve_ridge(const Summary& summary, int degree, double ridge) {
   }
   const WideVector misfit = solved.residual.head(known);
   WideVector powers = to_powers(C, solved.x, solved.residual.tail(terms) / -root);
-  return {std::move(basis), std::move(solved.x), std::move(powers), summary.rss + dot(misfit, misfit),
+  return {std::move(basis), std::move(solved.x), std::move(powers),
+          summary.rss + dot(misfit, misfit),
           static_cast<double>(solved.q.topRows(known).squaredNorm())};
 }
 
@@ -104,7 +106,8 @@ PolynomialFit solve(const Summary& summary, int degree, double ridge) {
   Solution solution = ridge == 0.0 ? solve_plain(summary) : solve_ridge(summary, degree, ridge);
   return {std::make_shared<Polynomial>(std::move(solution.basis), to_doubles(solution.newton),
                                        summary.domain),
-          make_statistics(summary.n, solution.rss, total_squares(summary), solution.edf, summary.weighting),
+          make_statistics(summary.n, solution.rss, total_squares(summary), solution.edf,
+                          summary.weighting),
           to_doubles(solution.powers), ridge};
 }
 

@@ -13,7 +13,8 @@ namespace {
 
 constexpr double kEpsilon = 0x1p-53;
 
-// The Chebyshev sums of evenly spread x have a condition of about 2M; up to this, A keeps 13 digits.
+// The Chebyshev sums of evenly spread x have a condition of about 2M; up to this, A keeps 13
+// digits.
 constexpr double kChebyshevCondition = 400.0;
 // The full data reaches beyond its sample, so the sample must do better.
 constexpr double kPredictedChebyshevCondition = 100.0;
@@ -73,7 +74,7 @@ Attempt must_attempt(const Rows& rows, Plan plan) {
 /// The usual case: a sample predicts a basis, and the pass confirms it.
 std::optional<Attempt> attempt_from_sample(const Rows& rows, const Points& sample, int degree) {
   if (sample.size() == 0) return std::nullopt;
-  Plan plan = make_plan(sample, degree);
+  Plan plan = make_plan(rows, sample, degree);
   if (plan.basis.size() <= degree) return std::nullopt;
   if (degree > 0 && rows.size() >= kChebyshevRowsPerTerm * (degree + 1)) {
     const auto [lower, upper] = std::minmax_element(sample.x.begin(), sample.x.end());
@@ -88,12 +89,10 @@ std::optional<Attempt> attempt_from_sample(const Rows& rows, const Points& sampl
 
 /// The candidates include the Leja points of the whole data.
 Attempt attempt_from_survey(const Rows& rows, Points candidates, int degree) {
-  Attempt first = must_attempt(rows, make_plan(candidates, degree));
+  Attempt first = must_attempt(rows, make_plan(rows, candidates, degree));
   if (first.is_well_conditioned()) return first;
   weigh_by_mass(candidates, first.plan.basis, first.equations.A, rows.weight_exponent());
-  Plan plan = make_plan(candidates, degree);
-  plan.w_scale = first.plan.w_scale;  // it scales the rows' weights, not the masses
-  std::optional<Attempt> second = attempt(rows, std::move(plan));
+  std::optional<Attempt> second = attempt(rows, make_plan(rows, candidates, degree));
   return second && second->condition() < first.condition() ? std::move(*second) : std::move(first);
 }
 
@@ -131,8 +130,14 @@ Summary finish(const Rows& rows, Attempt done) {
   WideVector solution(done.plan.basis.size());
   for (int k = 0; k < solution.size(); ++k) solution[k] = done.coefficient(k);
   const Wide rss = done.equations.n > solution.size() ? done.rss() : Wide();
-  return {std::move(done.plan.nodes), std::move(done.plan.basis), std::move(done.equations.A),
-          std::move(solution), rss, done.equations.n, done.equations.domain, rows.data().weighting};
+  return {std::move(done.plan.nodes),
+          std::move(done.plan.basis),
+          std::move(done.equations.A),
+          std::move(solution),
+          rss,
+          done.equations.n,
+          done.equations.domain,
+          rows.data().weighting};
 }
 
 }  // namespace
@@ -145,6 +150,9 @@ Summary summarise(const Data& data, int degree) {
     if (std::optional<Attempt> quick = attempt_from_sample(rows, candidates, degree)) {
       return finish(rows, std::move(*quick));
     }
+    // Beside the single rows that the survey finds, a sampled row stands for many.
+    const double share = static_cast<double>(rows.size()) / static_cast<double>(count);
+    for (double& w : candidates.w) w = std::isfinite(w * share) ? w * share : w;
     candidates.append(survey(rows, degree));
   }
   if (candidates.size() == 0) return {};

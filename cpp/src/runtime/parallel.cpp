@@ -115,7 +115,8 @@ void set_num_threads(int threads) {
 void set_interrupt_check(void (*check)()) { interrupt_check = check; }
 
 int threads_for(double nanoseconds) {
-  return static_cast<int>(std::clamp<double>(nanoseconds / kNanosecondsPerThread, 1, num_threads()));
+  return static_cast<int>(
+      std::clamp<double>(nanoseconds / kNanosecondsPerThread, 1, num_threads()));
 }
 
 void poll_interrupt() {

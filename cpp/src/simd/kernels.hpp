@@ -41,9 +41,9 @@ struct SumsTask {
   double y_scale;
   double w_scale;
   double inside;  // an x within the data, which stands in for the x of rows that do not count
-  // chebyshev_sums: t = (x - centre) inverse_radius
-  double centre;
-  double inverse_radius;
+  // chebyshev_sums: t = t_slope N_1(x) + t_offset
+  double t_slope;
+  double t_offset;
   // newton_sums, weighted: at the nodes and at `inside`, residuals up to this size count as zero
   double snap;
 };
@@ -60,15 +60,16 @@ struct ResidualTask {
   double inside;  // as in SumsTask
 };
 
-/// newton_sums writes this many rows of its columns at a time, and multiplies them in square blocks.
+/// newton_sums writes this many rows of its columns at a time, and multiplies them in square
+/// blocks.
 inline constexpr std::size_t kNewtonTileRows = 128;
 inline constexpr int kGramBlock = 3;
 
 struct Kernels {
   const char* name;
 
-  /// Adds to `sums`, for M the pilot's degree: sum w T_j(t) (2M + 1), sum w r T_j(t) (M + 1),
-  /// sum w r^2 (1).
+  /// Adds to `sums`, for M >= 1 the pilot's degree: sum w T_i(t) T_j(t) at index i + j, for j = i
+  /// and j = i + 1 (2M + 1); sum w r T_j(t) (M + 1); sum w r^2 (1).
   void (*chebyshev_sums)(const Tile&, const SumsTask&, double* sums, Extent&);
 
   /// Adds to `sums` the weighted Gram matrix of [N_0 .. N_M, r]: its lower half, row by row.

@@ -31,9 +31,9 @@ struct Data {
   Column x;
   Column y;
   Weighting weighting = Weighting::none;
-  Column w;               // read unless `weighting` is none
-  Column mask;            // non-zero leaves the row out; read unless its data is null
-  bool omit_nan = false;  // leave out rows that hold NaN instead of refusing them
+  Column w;                  // read unless `weighting` is none
+  Column mask;               // non-zero leaves the row out; read unless its data is null
+  bool omit_nan = false;     // leave out rows that hold NaN instead of refusing them
   const char* y_name = "y";  // what error messages call y
 
   Data() = default;

@@ -11,15 +11,16 @@
 namespace fastcurve::core {
 
 struct Statistics {
-  std::int64_t n = 0;  // rows used
-  double rss = 0.0;    // weighted residual sum of squares
-  double edf = 0.0;    // effective degrees of freedom: the trace of the hat matrix
+  std::int64_t n = 0;         // rows used
+  double rss = 0.0;           // weighted residual sum of squares
+  double edf = 0.0;           // effective degrees of freedom: the trace of the hat matrix
   double residual_std = 0.0;  // sqrt(rss / (n - edf)); NaN if no degree of freedom is left
   double r_squared = 0.0;     // against the weighted mean; 1 for constant y
   Weighting weighting = Weighting::none;
 };
 
-/// The statistics of any curve on this data, in one pass. For a fit whose own sums do not give them.
+/// The statistics of any curve on this data, in one pass. For a fit whose own sums do not give
+/// them.
 Statistics measure(const Curve& curve, const Data& data, double edf);
 
 /// Immutable. It keeps no copy of the data and no reference to it.

@@ -9,12 +9,12 @@ namespace {
 
 bool all_within(const double* x, std::size_t n, double lower, double upper) {
   const std::size_t whole = n - n % kLanes;
-  Vec outside{};
+  auto inside = Vec{} == 0.0;
   for (std::size_t i = 0; i < whole; i += kLanes) {
     const Vec v = load(x + i);
-    outside = max(((v >= lower) & (v < upper)) ? Vec{} : splat(1.0), outside);
+    inside &= (v >= lower) & (v < upper);
   }
-  bool within = sum_lanes(outside) == 0.0;
+  bool within = sum_lanes(inside ? Vec{} : splat(1.0)) == 0.0;
   for (std::size_t i = whole; i < n; ++i) within = within && x[i] >= lower && x[i] < upper;
   return within;
 }

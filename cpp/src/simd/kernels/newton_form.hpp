@@ -16,42 +16,23 @@ FASTCURVE_INLINE Vec newton_factor(Vec x, double node, double scale) {
   return x * scale - node * scale;
 }
 
-/// A NewtonForm with node * scale worked out beforehand.
-class NewtonSteps {
- public:
-  explicit NewtonSteps(const NewtonForm& form) : scales_(form.scales), coef_(form.coef) {
-    for (int k = 0; k < form.degree; ++k) shifts_[k] = form.nodes[k] * form.scales[k];
-  }
-
-  FASTCURVE_INLINE Vec factor(Vec x, int k) const { return x * scales_[k] - shifts_[k]; }
-
-  /// The value is coef[0] + factor(x, 0) inner. Leaving that last step to the caller lets it take
-  /// a large constant term from y before anything is rounded.
-  FASTCURVE_INLINE void horner(int degree, const Vec (&x)[kUnroll], Vec (&inner)[kUnroll]) const {
-    for (Vec& value : inner) value = splat(coef_[degree]);
-    for (int k = degree - 1; k >= 1; --k) {
-      for (int u = 0; u < kUnroll; ++u) inner[u] = inner[u] * factor(x[u], k) + coef_[k];
-    }
-  }
-
- private:
-  const double* scales_;
-  const double* coef_;
-  double shifts_[kMaxTerms];
-};
-
 bool evaluate_newton(const NewtonForm& form, const double* x, std::size_t n, double* out) {
-  const NewtonSteps steps(form);
   const int degree = form.degree;
-  const double constant = form.coef[0];
   Vec poison[kUnroll] = {};  // zero until a result is not finite
   const auto group = [&](const double* from, double* to) {
     Vec at[kUnroll];
     Vec value[kUnroll];
-    for (int u = 0; u < kUnroll; ++u) at[u] = load(from + u * kLanes);
-    steps.horner(degree, at, value);
     for (int u = 0; u < kUnroll; ++u) {
-      value[u] = degree > 0 ? value[u] * steps.factor(at[u], 0) + constant : at[u] * 0.0 + constant;
+      at[u] = load(from + u * kLanes);
+      value[u] = splat(form.coef[degree]);
+      if (degree == 0) value[u] += at[u] * 0.0;  // NaN for NaN
+    }
+    for (int k = degree - 1; k >= 0; --k) {
+      for (int u = 0; u < kUnroll; ++u) {
+        value[u] = value[u] * newton_factor(at[u], form.nodes[k], form.scales[k]) + form.coef[k];
+      }
+    }
+    for (int u = 0; u < kUnroll; ++u) {
       poison[u] += value[u] * 0.0;
       store(to + u * kLanes, value[u]);
     }

@@ -14,8 +14,9 @@ constexpr std::size_t kColumnVectors = kNewtonTileRows / kLanes;
 /// overflow on a far outlier.
 template <int Count, class Reader>
 FASTCURVE_INLINE void write_columns(Reader& reader, std::size_t at, const SumsTask& task,
-                                    const NewtonSteps& steps, Vec* columns) {
+                                    Vec* columns) {
   const int degree = task.pilot.degree;
+  reader.prefetch(at, Count * kLanes);
   Vec x[Count];
   Vec basis[Count];
   Vec r[Count];
@@ -26,9 +27,11 @@ FASTCURVE_INLINE void write_columns(Reader& reader, std::size_t at, const SumsTa
     r[u] = (row.y * task.y_scale - task.pilot.coef[0]) * basis[u];
   }
   for (int k = 1; k <= degree; ++k) {
+    const double node = task.pilot.nodes[k - 1];
+    const double scale = task.pilot.scales[k - 1];
     const double coef = task.pilot.coef[k];
     for (int u = 0; u < Count; ++u) {
-      basis[u] *= steps.factor(x[u], k - 1);
+      basis[u] *= newton_factor(x[u], node, scale);
       r[u] -= coef * basis[u];
       columns[k * kColumnVectors + u] = basis[u];
     }
@@ -46,8 +49,13 @@ FASTCURVE_INLINE void write_columns(Reader& reader, std::size_t at, const SumsTa
 template <bool Diagonal>
 FASTCURVE_INLINE void add_block(const Vec* rows, const Vec* cols, std::size_t vectors, Vec* gram,
                                 int width) {
-  Vec block[kGramBlock][kGramBlock] = {};
-  for (std::size_t v = 0; v < vectors; ++v) {
+  Vec block[kGramBlock][kGramBlock];
+  for (int i = 0; i < kGramBlock; ++i) {
+    for (int j = 0; j < (Diagonal ? i + 1 : kGramBlock); ++j) {
+      block[i][j] = rows[i * kColumnVectors] * cols[j * kColumnVectors];
+    }
+  }
+  for (std::size_t v = 1; v < vectors; ++v) {
     for (int i = 0; i < kGramBlock; ++i) {
       for (int j = 0; j < (Diagonal ? i + 1 : kGramBlock); ++j) {
         block[i][j] += rows[i * kColumnVectors + v] * cols[j * kColumnVectors + v];
@@ -68,7 +76,6 @@ void newton_sums(const Tile& tile, const SumsTask& task, double* sums, Extent& e
   Vec* columns = reinterpret_cast<Vec*>(scratch + kLanes - misalignment);
   Vec* gram = columns + width * kColumnVectors;
   for (Vec* v = columns + size * kColumnVectors; v < gram + width * width; ++v) *v = Vec{};
-  const NewtonSteps steps(task.pilot);
 
   read_in_groups<kLanes>(tile, task.inside, task.w_scale, [&](auto reader) {
     for (std::size_t at = 0; at < reader.size(); at += kNewtonTileRows) {
@@ -76,14 +83,15 @@ void newton_sums(const Tile& tile, const SumsTask& task, double* sums, Extent& e
       const std::size_t vectors = left < kColumnVectors ? left : kColumnVectors;
       std::size_t v = 0;
       for (; v + kUnroll <= vectors; v += kUnroll) {
-        write_columns<kUnroll>(reader, at + v * kLanes, task, steps, columns + v);
+        write_columns<kUnroll>(reader, at + v * kLanes, task, columns + v);
       }
-      for (; v < vectors; ++v) write_columns<1>(reader, at + v * kLanes, task, steps, columns + v);
+      for (; v < vectors; ++v) write_columns<1>(reader, at + v * kLanes, task, columns + v);
 
       for (int i = 0; i < width; i += kGramBlock) {
         const Vec* rows = columns + i * kColumnVectors;
         for (int j = 0; j < i; j += kGramBlock) {
-          add_block<false>(rows, columns + j * kColumnVectors, vectors, gram + i * width + j, width);
+          add_block<false>(rows, columns + j * kColumnVectors, vectors, gram + i * width + j,
+                           width);
         }
         add_block<true>(rows, rows, vectors, gram + i * width + i, width);
       }

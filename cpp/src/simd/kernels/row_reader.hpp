@@ -25,6 +25,16 @@ class RowReader {
 
   std::size_t size() const { return tile_.n; }
 
+  /// Call once for each `rows` that are read.
+  FASTCURVE_INLINE void prefetch(std::size_t at, std::size_t rows) const {
+    constexpr std::size_t kRowsPerLine = 8;
+    for (std::size_t i = 0; i < rows; i += kRowsPerLine) {
+      prefetch_ahead(tile_.x + at + i);
+      prefetch_ahead(tile_.y + at + i);
+      if constexpr (Weighted) prefetch_ahead(tile_.w + at + i);
+    }
+  }
+
   FASTCURVE_INLINE RowVectors read(std::size_t at) {
     RowVectors row{load(tile_.x + at), load(tile_.y + at), splat(1.0)};
     if constexpr (!kAllCount) {

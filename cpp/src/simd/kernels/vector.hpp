@@ -30,6 +30,17 @@ FASTCURVE_INLINE Vec load(const double* from) {
 
 FASTCURVE_INLINE void store(double* to, Vec v) { memcpy(to, &v, sizeof v); }
 
+/// Asks for the memory that a scan will reach soon. It may lie beyond the array: a hint cannot
+/// fault.
+FASTCURVE_INLINE void prefetch_ahead([[maybe_unused]] const double* at) {
+#if FASTCURVE_LANES > 1
+  constexpr std::size_t kBytesAhead = 1024;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::size_t>(at) + kBytesAhead));
+#endif
+}
+
 FASTCURVE_INLINE double lane(Vec v, int index) {
   double lanes[kLanes];
   store(lanes, v);
