@@ -5,7 +5,7 @@ file(STRINGS pyproject.toml version_line REGEX "^version = ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(fastcurve VERSION ${version} LANGUAGES CXX)
 
-option(FASTCURVE_PYTHON "Build the Python extension" ${SKBUILD})
+option(FASTCURVE_PYTHON "Build the Python extension" OFF)
 option(FASTCURVE_TESTS "Build the C++ tests" OFF)
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
