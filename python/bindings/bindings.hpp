@@ -3,14 +3,27 @@
 
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
 
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "fastcurve/core/curve.hpp"
 #include "fastcurve/core/data.hpp"
 
 namespace fastcurve::bindings {
 
 namespace py = pybind11;
+using namespace pybind11::literals;
+
+using Pair = std::pair<double, double>;
+inline core::Interval to_interval(const Pair& ends) { return {ends.first, ends.second}; }
+inline Pair to_pair(core::Interval range) { return {range.lower, range.upper}; }
+
+/// The names are "none", "weights" and "sigma".
+core::Weighting to_weighting(const std::string& name);
+const char* weighting_name(core::Weighting weighting);
 
 /// Contiguous float64; anything else is converted.
 using Doubles = py::array_t<double, py::array::c_style | py::array::forcecast>;
@@ -35,6 +48,15 @@ auto without_gil(std::size_t rows, const Work& work) {
   if (rows <= kFewRows) return work();
   const py::gil_scoped_release release;
   return work();
+}
+
+/// The array, in the shape of `values`, that fill(in, n, out) writes.
+template <class Fill>
+py::array_t<double> map_array(const Doubles& values, const Fill& fill) {
+  py::array_t<double> result = empty_like(values);
+  const auto n = static_cast<std::size_t>(values.size());
+  without_gil(n, [&, in = values.data(), out = result.mutable_data()] { fill(in, n, out); });
+  return result;
 }
 
 void register_config(py::module_& module);

@@ -9,8 +9,8 @@ void register_config(py::module_& module) {
   module.def("set_num_threads", &core::set_num_threads);
   module.def("build_info", [] {
     const core::BuildInfo info = core::build_info();
-    return py::dict(py::arg("version") = info.version, py::arg("compiler") = info.compiler,
-                    py::arg("eigen") = info.eigen, py::arg("simd") = info.simd);
+    return py::dict("version"_a = info.version, "compiler"_a = info.compiler,
+                    "eigen"_a = info.eigen, "simd"_a = info.simd);
   });
   core::set_interrupt_check([] {
     const py::gil_scoped_acquire acquire;

@@ -22,6 +22,20 @@ core::Element to_element(const py::dtype& dtype) {
 
 }  // namespace
 
+const char* weighting_name(core::Weighting weighting) {
+  return weighting == core::Weighting::none      ? "none"
+         : weighting == core::Weighting::weights ? "weights"
+                                                 : "sigma";
+}
+
+core::Weighting to_weighting(const std::string& name) {
+  for (const auto weighting :
+       {core::Weighting::none, core::Weighting::weights, core::Weighting::sigma}) {
+    if (name == weighting_name(weighting)) return weighting;
+  }
+  throw py::value_error("unknown weighting '" + name + "'");
+}
+
 core::Column to_column(py::handle array) {
   if (!py::isinstance<py::array>(array)) throw py::type_error("a column must be an array");
   const auto values = py::reinterpret_borrow<py::array>(array);

@@ -6,26 +6,63 @@ namespace fastcurve::bindings {
 
 void register_curves(py::module_& module) {
   using core::Curve;
+  using core::PiecewisePolynomial;
+  using core::Polynomial;
+
   py::classh<Curve>(module, "Curve")
       .def("at", &Curve::operator())
       .def("evaluate",
            [](const Curve& curve, const Doubles& x) {
-             py::array_t<double> values = empty_like(x);
-             double* out = values.mutable_data();
-             const auto n = static_cast<std::size_t>(x.size());
-             without_gil(n, [&, in = x.data()] { curve.evaluate(in, n, out); });
-             return values;
+             return map_array(x, [&](const double* in, std::size_t n, double* out) {
+               curve.evaluate(in, n, out);
+             });
            })
-      .def_property_readonly("domain", [](const Curve& curve) {
-        return py::make_tuple(curve.domain().lower, curve.domain().upper);
+      .def("derivative", &Curve::derivative)
+      .def("integral", &Curve::integral)
+      .def("solve",
+           [](const Curve& curve, double y, const Pair& within) {
+             return to_array(curve.solve(y, to_interval(within)));
+           })
+      .def("inverse",
+           [](const Curve& curve, const Doubles& y, const Pair& within) {
+             return map_array(y, [&](const double* in, std::size_t n, double* out) {
+               curve.inverse(in, n, to_interval(within), out);
+             });
+           })
+      .def_property_readonly("domain", [](const Curve& curve) { return to_pair(curve.domain()); });
+
+  py::classh<Polynomial, Curve>(module, "Polynomial")
+      .def(py::init([](const Doubles& nodes, const Doubles& scales, const Doubles& coef, int order,
+                       const Pair& domain) {
+             return Polynomial({to_vector(nodes), to_vector(scales)}, to_vector(coef),
+                               to_interval(domain), order);
+           }),
+           "nodes"_a, "scales"_a, "coef"_a, "order"_a, "domain"_a)
+      .def("state", [](const Polynomial& curve) {
+        return py::dict("nodes"_a = curve.basis().nodes, "scales"_a = curve.basis().scales,
+                        "coef"_a = curve.newton_coef(), "order"_a = curve.order(),
+                        "domain"_a = to_pair(curve.domain()));
       });
 
-  py::classh<core::PiecewisePolynomial, Curve>(module, "PiecewisePolynomial")
-      .def_static("through",
-                  [](const Doubles& knots, const Doubles& values, double lower, double upper) {
-                    return core::PiecewisePolynomial(
-                        core::join_vertices(to_vector(knots), to_vector(values)), {lower, upper});
-                  });
+  py::classh<PiecewisePolynomial, Curve>(module, "PiecewisePolynomial")
+      .def(py::init([](int degree, const Doubles& breaks, const Doubles& origins,
+                       const Doubles& coef, double scale, const Pair& domain) {
+             return PiecewisePolynomial(
+                 {degree, to_vector(breaks), to_vector(origins), to_vector(coef), scale},
+                 to_interval(domain));
+           }),
+           "degree"_a, "breaks"_a, "origins"_a, "coef"_a, "scale"_a, "domain"_a)
+      .def("state",
+           [](const PiecewisePolynomial& curve) {
+             const core::Pieces& pieces = curve.pieces();
+             return py::dict("degree"_a = pieces.degree, "breaks"_a = pieces.breaks,
+                             "origins"_a = pieces.origins, "coef"_a = pieces.coef,
+                             "scale"_a = pieces.scale, "domain"_a = to_pair(curve.domain()));
+           })
+      .def_static("through", [](const Doubles& knots, const Doubles& values, const Pair& domain) {
+        return PiecewisePolynomial(core::join_vertices(to_vector(knots), to_vector(values)),
+                                   to_interval(domain));
+      });
 }
 
 }  // namespace fastcurve::bindings

@@ -3,20 +3,90 @@
 #include "bindings.hpp"
 
 namespace fastcurve::bindings {
+namespace {
+
+using core::Fit;
+using core::Statistics;
+using SharedCurve = std::shared_ptr<const core::Curve>;
+
+/// band(x, n, lower, upper) fills two arrays in the shape of x.
+template <class Band>
+py::tuple two_arrays(const Doubles& x, const Band& band) {
+  py::array_t<double> upper = empty_like(x);
+  const auto fill = [&, out = upper.mutable_data()](const double* in, std::size_t n,
+                                                    double* lower) { band(in, n, lower, out); };
+  return py::make_tuple(map_array(x, fill), upper);
+}
+
+template <class Field>
+auto statistic(Field Statistics::* field) {
+  return [field](const Fit& fit) { return fit.statistics().*field; };
+}
+
+SharedCurve required(SharedCurve curve) {
+  if (!curve) throw py::type_error("a curve is required");
+  return curve;
+}
+
+}  // namespace
 
 void register_fit(py::module_& module) {
-  using core::Fit;
+  py::classh<core::Uncertainty>(module, "Uncertainty")
+      .def(py::init([](const std::vector<SharedCurve>& components, const Doubles& errors,
+                       const Doubles& covariance) {
+        for (const SharedCurve& curve : components) required(curve);
+        return core::Uncertainty{components, to_vector(errors), to_vector(covariance)};
+      }));
+
   py::classh<Fit>(module, "Fit")
+      .def(py::init([](SharedCurve curve, const std::optional<core::Uncertainty>& uncertainty,
+                       std::int64_t n, double rss, double edf, double residual_std,
+                       double r_squared, const std::string& weighting) {
+             std::function<core::Uncertainty()> given;
+             if (uncertainty) given = [value = *uncertainty] { return value; };
+             return Fit(required(std::move(curve)),
+                        {n, rss, edf, residual_std, r_squared, to_weighting(weighting)}, given);
+           }),
+           "curve"_a, "uncertainty"_a, "n"_a, "rss"_a, "edf"_a, "residual_std"_a, "r_squared"_a,
+           "weighting"_a)
       .def_static("measure",
-                  [](std::shared_ptr<const core::Curve> curve, const py::tuple& rows, double edf) {
+                  [](const SharedCurve& curve, const py::tuple& rows, double edf) {
                     const core::Data data = to_data(rows);
-                    const auto statistics =
-                        without_gil(data.x.size, [&] { return core::measure(*curve, data, edf); });
-                    return Fit(std::move(curve), statistics);
+                    return Fit(required(curve), without_gil(data.x.size, [&] {
+                                 return core::measure(*curve, data, edf);
+                               }));
                   })
       .def_property_readonly("curve", &Fit::curve)
-      .def_property_readonly("n", [](const Fit& fit) { return fit.statistics().n; })
-      .def_property_readonly("rss", [](const Fit& fit) { return fit.statistics().rss; });
+      .def_property_readonly("n", statistic(&Statistics::n))
+      .def_property_readonly("rss", statistic(&Statistics::rss))
+      .def_property_readonly("edf", statistic(&Statistics::edf))
+      .def_property_readonly("residual_std", statistic(&Statistics::residual_std))
+      .def_property_readonly("r_squared", statistic(&Statistics::r_squared))
+      .def_property_readonly(
+          "weighting", [](const Fit& fit) { return weighting_name(fit.statistics().weighting); })
+      .def_property_readonly("components",
+                             [](const Fit& fit) { return fit.uncertainty().components; })
+      .def_property_readonly(
+          "standard_errors",
+          [](const Fit& fit) { return to_array(fit.uncertainty().standard_errors); })
+      .def_property_readonly("covariance",
+                             [](const Fit& fit) { return to_array(fit.uncertainty().covariance); })
+      .def("critical_value", &Fit::critical_value)
+      .def("confidence_band",
+           [](const Fit& fit, const Doubles& x, double level) {
+             return two_arrays(x,
+                               [&](const double* in, std::size_t n, double* lower, double* upper) {
+                                 fit.confidence_band(in, n, level, lower, upper);
+                               });
+           })
+      .def("prediction_band", [](const Fit& fit, const Doubles& x, double level,
+                                 const std::string& name, const py::array& values) {
+        const core::Weighting weighting = to_weighting(name);
+        const core::Column spread = to_column(values);
+        return two_arrays(x, [&](const double* in, std::size_t n, double* lower, double* upper) {
+          fit.prediction_band(in, n, level, weighting, spread, lower, upper);
+        });
+      });
 }
 
 }  // namespace fastcurve::bindings

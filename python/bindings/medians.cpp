@@ -6,14 +6,13 @@
 namespace fastcurve::bindings {
 
 void register_medians(py::module_& module) {
-  module.def("block_medians",
-             [](const py::tuple& rows, const std::function<std::size_t(std::size_t)>& blocks) {
-               const core::Data data = to_data(rows);
-               const auto medians =
-                   without_gil(data.x.size, [&] { return core::block_medians(data, blocks); });
-               return py::make_tuple(to_array(medians.x), to_array(medians.y),
-                                     py::make_tuple(medians.domain.lower, medians.domain.upper));
-             });
+  module.def("block_medians", [](const py::tuple& rows,
+                                 const std::function<std::size_t(std::size_t)>& blocks) {
+    const core::Data data = to_data(rows);
+    const auto medians =
+        without_gil(data.x.size, [&] { return core::block_medians(data, blocks); });
+    return py::make_tuple(to_array(medians.x), to_array(medians.y), to_pair(medians.domain));
+  });
 }
 
 }  // namespace fastcurve::bindings

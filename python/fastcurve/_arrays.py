@@ -81,7 +81,10 @@ def check_integers(values: Any, name: str) -> None:
 
 def floats(values: Any, name: str) -> Floats:
     """Return real numbers of any shape as float64, with NaN for those missing or masked."""
-    array, mask = split_mask(values, name)
+    return as_floats(*split_mask(values, name), name)
+
+
+def as_floats(array: Array, mask: Mask | None, name: str) -> Floats:
     result: Floats = numbers(array, name).astype(np.float64, copy=False)
     return result if mask is None else np.where(mask, np.nan, result)
 

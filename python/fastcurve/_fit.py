@@ -7,7 +7,10 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import Floats, floats
-from ._curve import Curve
+from ._axis import NUMBERS, Axis, axis_from_state
+from ._curve import Curve, curve_from_state
+from ._storage import State
+from ._text import brief, table
 
 
 class Fit(Curve):
@@ -15,9 +18,10 @@ class Fit(Curve):
 
     __slots__ = ("_fit",)
 
-    def __init__(self, fit: _core.Fit) -> None:
+    def __init__(self, fit: _core.Fit, axis: Axis) -> None:
         self._fit = fit
         self._curve = fit.curve
+        self._axis = axis
 
     @property
     def n(self) -> int:
@@ -28,6 +32,21 @@ class Fit(Curve):
     def rss(self) -> float:
         """The weighted residual sum of squares."""
         return self._fit.rss
+
+    @property
+    def edf(self) -> float:
+        """The effective degrees of freedom: the trace of the hat matrix."""
+        return self._fit.edf
+
+    @property
+    def residual_std(self) -> float:
+        """``sqrt(rss / (n - edf))``; NaN if ``n == edf``, and a pure number under `sigma`."""
+        return self._fit.residual_std
+
+    @property
+    def r_squared(self) -> float:
+        """The explained share of the variation about the weighted mean; 1 for constant y."""
+        return self._fit.r_squared
 
     def residuals(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Return ``y - fit(x)``, with NaN where either is missing or masked."""
@@ -42,21 +61,52 @@ class Fit(Curve):
         with np.errstate(over="ignore", invalid="ignore"):
             return observed - fitted
 
-    def _traits(self) -> dict[str, Any]:
-        """What sets this kind of fit apart, for its repr."""
-        raise NotImplementedError
+    def summary(self) -> str:
+        """Return the fit's statistics and parameters as a table, for printing."""
+        traits = {name: value for name, value in self._traits().items() if np.ndim(value) == 0}
+        names = ("n", "edf", "rss", "residual_std", "r_squared")
+        facts = {**traits, "domain": self._domain_text(), **{n: getattr(self, n) for n in names}}
+        if self._axis is not NUMBERS:
+            facts.update(origin=self.origin, time_unit=self.time_unit)
+        head = "\n".join(f"{name:<14}{brief(value)}" for name, value in facts.items())
+        parts = [f"{type(self).__name__}\n{head}", table(self._parameters()), *self._notes()]
+        return "\n\n".join(part for part in parts if part)
 
     def __repr__(self) -> str:
-        lower, upper = self.domain
-        traits = ", ".join(f"{name}={_brief(value)}" for name, value in self._traits().items())
+        traits = ", ".join(f"{name}={brief(value)}" for name, value in self._traits().items())
         return (
             f"{type(self).__name__}({traits}, n={self.n}, "
-            f"domain=({lower:.10g}, {upper:.10g}), rss={self.rss:.4g})"
+            f"domain={self._domain_text()}, rss={self.rss:.4g})"
         )
 
+    def _traits(self) -> dict[str, Any]:
+        """Return what sets this kind of fit apart, for its repr and summary."""
+        raise NotImplementedError
 
-def _brief(value: Any) -> str:
-    if not isinstance(value, np.ndarray):
-        return f"{value:.6g}" if isinstance(value, float) else str(value)
-    entries = [_brief(entry) for entry in value.tolist()]
-    return f"[{', '.join(entries if len(entries) <= 6 else [*entries[:3], '...', entries[-1]])}]"
+    def _parameters(self) -> dict[str, Any]:
+        """Return the columns of the summary's table."""
+        return {}
+
+    def _notes(self) -> list[str]:
+        """Return what a reader of the summary must be told."""
+        return []
+
+    def _state(self) -> State:
+        names = ("n", "rss", "edf", "residual_std", "r_squared", "weighting")
+        return {
+            **super()._state(),
+            "statistics": {name: getattr(self._fit, name) for name in names},
+        }
+
+    @classmethod
+    def _load(
+        cls, state: State, uncertainty: _core.Uncertainty | None = None
+    ) -> tuple[_core.Fit, Axis]:
+        """Return the parts of a saved fit that every kind has."""
+        saved = state["statistics"]
+        numbers = {name: float(saved[name]) for name in ("rss", "edf", "residual_std", "r_squared")}
+        if not (saved["n"] >= 1 and numbers["edf"] >= 0 and numbers["rss"] >= 0):
+            raise ValueError("its statistics are out of range")
+        curve = curve_from_state(state["curve"])
+        fit = _core.Fit(curve, uncertainty, n=saved["n"], weighting=saved["weighting"], **numbers)
+        return fit, axis_from_state(state["axis"])

@@ -8,6 +8,8 @@ from typing import Any, Literal
 import numpy as np
 
 from ._arrays import FLOAT64, Array, Mask, check_integers, column, numbers, split_mask
+from ._axis import NUMBERS, Axis, TimeAxis
+from ._dates import read_x
 
 NanPolicy = Literal["raise", "omit"]
 
@@ -21,34 +23,57 @@ def prepare(
     weights: Any = None,
     sigma: Any = None,
     nan_policy: NanPolicy = "raise",
+    time_unit: Any = None,
+    *,
     y_name: str = "y",
-) -> Data:
-    """Check a fit's data arguments, and return views of them wherever the core can read those."""
-    if nan_policy not in ("raise", "omit"):
-        raise ValueError(f'nan_policy must be "raise" or "omit", got {nan_policy!r}')
-    omit = nan_policy == "omit"
+    axis: Axis | None = None,
+) -> tuple[Data, Axis]:
+    """Check a fit's data arguments, and return views of them wherever the core can read those.
+
+    The axis suits x, unless one is given that x must suit.
+    """
+    omit = omits_nan(nan_policy)
     if (
         type(x) is type(y) is np.ndarray
         and x.dtype is y.dtype is FLOAT64
         and x.ndim == y.ndim == 1
-        and weights is sigma is None
+        and weights is sigma is time_unit is None
+        and (axis is None or axis is NUMBERS)
     ):
-        return x, y, None, None, None, omit
-    if weights is not None and sigma is not None:
-        raise ValueError("give weights or sigma, not both: sigma means weights = 1 / sigma**2")
+        return (x, y, None, None, None, omit), NUMBERS
+    refuse_both(weights, sigma)
 
     columns = _Columns(x)
-    x = numbers(columns.x, "x")
+    timed = columns.x.dtype.kind in "mM"
+    x = columns.x if timed else numbers(columns.x, "x")
     y = columns.add(y, y_name)
     if weights is not None:
         weights = columns.add(weights, "weights", scalar=True)
     if sigma is not None:
         sigma = columns.add(sigma, "sigma", scalar=True)
     data = x, y, weights, sigma, columns.mask, omit
+
+    if time_unit is not None and not timed:
+        raise TypeError(f"time_unit is for dates and durations, but x holds numbers ({x.dtype})")
+    if axis is None:
+        axis = TimeAxis.spanning(x[used_rows(data)], time_unit) if timed else NUMBERS
+    if timed or axis is not NUMBERS:
+        data = axis.numbers(x), *data[1:]
     for name, values in (("x", x), (y_name, y)):
         if values.dtype.kind in "iu" and values.itemsize == 8:
             _check_used_integers(values, name, data)
-    return data
+    return data, axis
+
+
+def omits_nan(nan_policy: NanPolicy) -> bool:
+    if nan_policy not in ("raise", "omit"):
+        raise ValueError(f'nan_policy must be "raise" or "omit", got {nan_policy!r}')
+    return nan_policy == "omit"
+
+
+def refuse_both(weights: object, sigma: object) -> None:
+    if weights is not None and sigma is not None:
+        raise ValueError("give weights or sigma, not both: sigma means weights = 1 / sigma**2")
 
 
 class _Columns:
@@ -56,7 +81,7 @@ class _Columns:
 
     def __init__(self, x: Any) -> None:
         self.mask: Mask | None = None
-        self.x = self._unmask(*split_mask(x, "x"), "x")
+        self.x = self._unmask(*read_x(x, "x"), "x")
 
     def add(self, values: Any, name: str, *, scalar: bool = False) -> Array:
         array, mask = split_mask(values, name)

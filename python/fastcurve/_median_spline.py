@@ -1,26 +1,27 @@
 """The median spline: straight lines through the medians of blocks of points."""
 
+from typing import Any
+
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import Floats
 from ._input import NanPolicy, prepare
 from ._options import real_number, whole_number
 from ._piecewise_linear import PiecewiseLinearFit
+from ._storage import State
 
 _MOST_DEFAULT_BLOCKS = 20
 _LEAST_DEFAULT_BLOCK_SIZE = 5  # the median of one or two points resists nothing
 
 
-class MedianSplineFit(PiecewiseLinearFit):
-    """The result of `fit_median_spline`."""
+class MedianSplineFit(PiecewiseLinearFit, kind="median_spline"):
+    """The result of `fit_median_spline`. It is no least-squares fit, so it has no bands."""
 
     __slots__ = ()
 
-    def __init__(self, fit: _core.Fit, knots: Floats, values: Floats) -> None:
-        super().__init__(fit)
-        self._knots = knots
-        self._values = values
+    @classmethod
+    def _from_state(cls, state: State) -> "MedianSplineFit":
+        return cls(*cls._load(state), *cls._load_vertices(state))
 
 
 def fit_median_spline(
@@ -30,6 +31,7 @@ def fit_median_spline(
     *,
     threshold: float = 0.0,
     nan_policy: NanPolicy = "raise",
+    time_unit: Any = None,
 ) -> MedianSplineFit:
     """Fit a piecewise-linear curve that resists outliers.
 
@@ -39,7 +41,7 @@ def fit_median_spline(
     Parameters
     ----------
     x, y : array_like
-        The points, in any order.
+        The points, in any order. x may hold dates or durations.
     blocks : int, optional
         At least 2. The default is ``min(20, max(2, n // 5))``.
     threshold : float
@@ -47,6 +49,8 @@ def fit_median_spline(
         first and last are always kept.
     nan_policy : {"raise", "omit"}
         Whether a missing value is an error or leaves its row out.
+    time_unit : timedelta64, optional
+        For dates and durations, the length that counts as 1; one day by default.
 
     Returns
     -------
@@ -62,7 +66,7 @@ def fit_median_spline(
     threshold = real_number(threshold, "threshold")
     if not threshold >= 0:
         raise ValueError(f"threshold must not be negative or NaN, got {threshold}")
-    data = prepare(x, y, None, None, nan_policy)
+    data, axis = prepare(x, y, None, None, nan_policy, time_unit)
 
     def count_blocks(n: int) -> int:
         default = min(_MOST_DEFAULT_BLOCKS, max(2, n // _LEAST_DEFAULT_BLOCK_SIZE))
@@ -72,13 +76,14 @@ def fit_median_spline(
     if len(knots) < 2:
         raise ValueError(
             "a median spline needs at least 2 blocks with distinct x, but all points fall in one "
-            f"(around x = {knots[0]}), as equal x stay together; use more blocks or more distinct x"
+            f"(around x = {axis.value(float(knots[0]))}), as equal x stay together; "
+            "use more blocks or more distinct x"
         )
     if threshold > 0:
         kept = _steep_centres(knots.tolist(), values.tolist(), threshold)
         knots, values = knots[kept], values[kept]
-    curve = _core.PiecewisePolynomial.through(knots, values, *domain)
-    return MedianSplineFit(_core.Fit.measure(curve, data, len(knots)), knots, values)
+    curve = _core.PiecewisePolynomial.through(knots, values, domain)
+    return MedianSplineFit(_core.Fit.measure(curve, data, len(knots)), axis, knots, values)
 
 
 def _steep_centres(x: list[float], y: list[float], threshold: float) -> list[int]:

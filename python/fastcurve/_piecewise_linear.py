@@ -5,21 +5,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, Floats, floats
+from . import _core
+from ._arrays import Array, Floats
+from ._axis import Axis
+from ._extras import needs
 from ._fit import Fit
+from ._storage import State, stored_array
 
 
 class PiecewiseLinearFit(Fit):
     """Straight segments between vertices. The end segments continue beyond the end vertices."""
 
     __slots__ = ("_knots", "_values")
-    _knots: Floats
-    _values: Floats
+
+    def __init__(self, fit: _core.Fit, axis: Axis, knots: Floats, values: Floats) -> None:
+        super().__init__(fit, axis)
+        self._knots = knots
+        self._values = values
 
     @property
-    def knots(self) -> Floats:
+    def knots(self) -> Array:
         """The x of the vertices, ends included."""
-        return self._knots.copy()
+        return self._axis.values(self._knots.copy())
 
     @property
     def values(self) -> Floats:
@@ -27,7 +34,7 @@ class PiecewiseLinearFit(Fit):
         return self._values.copy()
 
     @property
-    def breakpoints(self) -> Floats:
+    def breakpoints(self) -> Array:
         """The x at which one segment meets the next: ``knots[1:-1]``."""
         return self.knots[1:-1]
 
@@ -39,7 +46,7 @@ class PiecewiseLinearFit(Fit):
 
     @property
     def intercepts(self) -> Floats:
-        """The value at x = 0 of each segment's line."""
+        """The value at x = 0, or at `origin`, of each segment's line."""
         with np.errstate(over="ignore"):
             return self._values[:-1] - self._knots[:-1] / np.diff(self._knots) * np.diff(
                 self._values
@@ -56,8 +63,38 @@ class PiecewiseLinearFit(Fit):
         sums = np.bincount(self._segment_of(x).ravel(), errors, len(self._knots) - 1)
         return sums.astype(np.float64, copy=False)
 
+    def to_scipy(self) -> Any:
+        """Return the curve as a `scipy.interpolate.BSpline` of degree 1.
+
+        For dates, its variable is ``(x - origin) / time_unit``.
+        """
+        with needs("scipy"):
+            from scipy.interpolate import BSpline
+
+        return BSpline(np.pad(self._knots, 1, mode="edge"), self.values, 1)
+
     def _segment_of(self, x: ArrayLike) -> Array:
-        return np.asarray(np.searchsorted(self._knots[1:-1], floats(x, "x"), side="right"))
+        return np.asarray(np.searchsorted(self._knots[1:-1], self._axis.numbers(x), side="right"))
 
     def _traits(self) -> dict[str, Any]:
         return {"segments": len(self._knots) - 1}
+
+    def _parameters(self) -> dict[str, Any]:
+        knots = self.knots
+        return {
+            "from": knots[:-1],
+            "to": knots[1:],
+            "slope": self.slopes,
+            "intercept": self.intercepts,
+        }
+
+    def _state(self) -> State:
+        return {**super()._state(), "knots": self._knots, "values": self._values}
+
+    @staticmethod
+    def _load_vertices(state: State) -> tuple[Floats, Floats]:
+        knots = stored_array(state, "knots", len(state["curve"]["origins"]) + 1)
+        values = stored_array(state, "values", len(knots))
+        if not (np.isfinite([knots, values]).all() and (knots[1:] > knots[:-1]).all()):
+            raise ValueError("its vertices must be finite and ascending")
+        return knots, values

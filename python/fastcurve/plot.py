@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, floats
+from ._arrays import Array, Floats, floats
 from ._curve import Curve
 from ._extras import needs
 from ._fit import Fit
-from ._options import whole_number
+from ._least_squares import LeastSquaresFit
+from ._options import real_number, whole_number
 from ._piecewise_linear import PiecewiseLinearFit
 
 with needs("plot"):
@@ -28,19 +29,29 @@ def curve(
     x: ArrayLike | None = None,
     y: ArrayLike | None = None,
     *,
+    level: float | None = 0.95,
     label: str = "fit",
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the curve over its domain, and the points (x, y) if they are given."""
+    """Draw the curve over its domain, and the points (x, y) if they are given.
+
+    A least-squares fit gets its confidence band at `level`, unless that is None.
+    """
     if (x is None) != (y is None):
         raise TypeError("give both x and y, or neither")
     ax = _axes(ax, "x", "y")
     if x is not None and y is not None:
-        _scatter(ax, _abscissae(x), floats(y, "y").ravel(), label="data")
-    grid = np.linspace(*fit.domain, _CURVE_POINTS)
+        _scatter(ax, _abscissae(fit, x), floats(y, "y").ravel(), label="data")
+    grid = np.linspace(*fit._curve.domain, _CURVE_POINTS)
     if isinstance(fit, PiecewiseLinearFit):
-        grid = np.union1d(grid, fit.knots)
-    ax.plot(grid, fit(grid), color="C3", label=label)
+        grid = np.union1d(grid, fit._knots)
+    across = _drawable(fit, grid)
+    ax.plot(across, fit._curve.evaluate(grid), color="C3", label=label)
+    if level is not None and isinstance(fit, LeastSquaresFit):
+        lower, upper = fit._fit.confidence_band(grid, real_number(level, "level"))
+        if np.isfinite(lower).any():
+            name = f"{100 * level:g}% confidence band"
+            ax.fill_between(across, lower, upper, color="C3", alpha=0.2, linewidth=0, label=name)
     ax.legend()
     return ax
 
@@ -50,7 +61,7 @@ def residuals(fit: Fit, x: ArrayLike, y: ArrayLike, *, ax: Axes | None = None) -
     values = fit.residuals(x, y).ravel()
     ax = _axes(ax, "x", "residual")
     ax.axhline(0.0, color="C3", linewidth=1)
-    _scatter(ax, _abscissae(x), values)
+    _scatter(ax, _abscissae(fit, x), values)
     return ax
 
 
@@ -78,8 +89,8 @@ def segment_errors(
     errors = np.abs(fit.residuals(x, y)).ravel()
     inside = fit._segment_of(x).ravel() == segment
     ax = _axes(ax, "x", f"absolute error in segment {segment}")
-    ax.vlines(_abscissae(x)[inside], 0.0, errors[inside], linewidth=1)
-    _scatter(ax, _abscissae(x)[inside], errors[inside])
+    ax.vlines(_abscissae(fit, x)[inside], 0.0, errors[inside], linewidth=1)
+    _scatter(ax, _abscissae(fit, x)[inside], errors[inside])
     ax.set_ylim(bottom=0.0)
     return ax
 
@@ -92,8 +103,13 @@ def _axes(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:
     return ax
 
 
-def _abscissae(x: ArrayLike) -> Array:
-    return floats(x, "x").ravel()
+def _abscissae(fit: Curve, x: ArrayLike) -> Array:
+    return _drawable(fit, fit._axis.numbers(x).ravel())
+
+
+def _drawable(fit: Curve, numbers: Floats) -> Array:
+    """Return dates as dates, and durations, which Matplotlib cannot label, in the fit's unit."""
+    return fit._axis.values(numbers) if isinstance(fit.origin, np.datetime64) else numbers
 
 
 def _scatter(ax: Axes, x: Array, y: Array, **style: Any) -> None:

@@ -11,12 +11,22 @@ namespace fastcurve {
 ///     double value = fitting.y(0.5);
 class CurveFitting : public core::CurveFitting {
  public:
+  using core::CurveFitting::add;
   using core::CurveFitting::CurveFitting;
   using core::CurveFitting::MAP;
   using core::CurveFitting::y;
 
   /// Builds A and T from the points (x, t) and solves (A + lambda I) w = T.
   void MAP(const Values& x, const Values& t, double lambda = 0.0) { MAP(rows(x, t), lambda); }
+
+  /// Takes in more points, for a later `solve`.
+  void add(const Values& x, const Values& t) { add(rows(x, t)); }
+  void add(const Values& x, const Values& t, const Values& weights) {
+    core::Data data = rows(x, t);
+    data.weighting = core::Weighting::weights;
+    data.w = weights.column();
+    add(data);
+  }
 
   Eigen::VectorXd y(const Values& x) const { return evaluate(*fit()->curve(), x); }
 

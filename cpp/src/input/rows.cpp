@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "input/column.hpp"
+#include "linalg/finite.hpp"
 #include "linalg/scaling.hpp"
 #include "runtime/errors.hpp"
 
@@ -24,11 +25,9 @@ double weight_at(const simd::Tile& tile, std::size_t i) {
 }
 
 bool all_good(const simd::Tile& tile) {
-  using Limits = std::numeric_limits<double>;
-  const auto within = simd::kernels().all_within;
-  return within(tile.x, tile.n, Limits::lowest(), kInfinity) &&
-         within(tile.y, tile.n, Limits::lowest(), kInfinity) &&
-         (tile.w == nullptr || within(tile.w, tile.n, Limits::denorm_min(), kInfinity));
+  constexpr double kLeast = std::numeric_limits<double>::denorm_min();
+  return all_finite(tile.x, tile.n) && all_finite(tile.y, tile.n) &&
+         (tile.w == nullptr || simd::kernels().all_within(tile.w, tile.n, kLeast, kInfinity));
 }
 
 /// A fixed pseudo-random fraction in [0, 1), so that a sample cannot fall in step with periodic x.

@@ -13,6 +13,9 @@ struct NormalSolution {
   double condition;  // of A scaled to a unit diagonal
 };
 
+/// Enough steps to reach Wide's precision from a condition number of 1e5.
+inline constexpr int kFullRefinement = 2;
+
 /// Solves A x = T for positive definite A: a QR of A rounded to double, then `refinements` steps
 /// with residuals in Wide, each of which gains 16 - log10(condition) digits.
 NormalSolution solve_normal(const WideMatrix& A, const WideVector& T, int refinements);

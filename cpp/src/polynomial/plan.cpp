@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "polynomial/basis.hpp"
+#include "runtime/errors.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -54,6 +55,10 @@ void thin(Points& points, int degree) {
 }
 
 }  // namespace
+
+void refuse_range() {
+  refuse("x or the weights span too many orders of magnitude to be fitted in double precision");
+}
 
 Plan make_plan(const Rows& rows, const Points& candidates, int degree) {
   Plan plan;

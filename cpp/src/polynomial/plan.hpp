@@ -5,6 +5,12 @@
 
 namespace fastcurve::core {
 
+/// The condition of A that Leja points of the whole data reach, with room to spare.
+inline double newton_condition_limit(int degree) { return 400.0 + 10.0 * degree * degree; }
+
+/// Throws the error for data that no basis keeps within range.
+[[noreturn]] void refuse_range();
+
 /// Nodes and a pilot, from at least one candidate. A candidate's weight may be that of many rows.
 Plan make_plan(const Rows& rows, const Points& candidates, int degree);
 

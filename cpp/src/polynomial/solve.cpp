@@ -1,114 +1,122 @@
 #include "polynomial/solve.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "fit/statistics.hpp"
-#include "linalg/qr.hpp"
+#include "linalg/finite.hpp"
 #include "polynomial/basis.hpp"
+#include "polynomial/problem.hpp"
+#include "polynomial/ridge.hpp"
 #include "runtime/errors.hpp"
 
 namespace fastcurve::core {
 namespace {
 
-// Far from zero, eliminating the penalty rows costs up to half a digit per degree of Wide's 32.
-// Above this degree a second solve, rounded differently, must agree to this tolerance.
-constexpr int kSurelyAccurateRidgeDegree = 30;
-constexpr double kRidgeAgreement = 1e-12;
-// A sum in Wide that cancels by less than this still gives a full double.
-constexpr double kHarmlessCancellation = 1e12;
-
-struct Solution {
-  NewtonBasis basis;
-  WideVector newton;  // the coefficients in `basis`
-  WideVector powers;
-  Wide rss;
-  double edf;
-};
-
-/// The residual sum of squares of the best constant.
-Wide total_squares(const Summary& summary) {
-  const WideVector& b = summary.solution;
-  Wide energy;  // of the curve less its constant term
-  Wide overlap;
-  for (Eigen::Index j = 1; j < b.size(); ++j) {
-    Wide row;
-    for (Eigen::Index i = 1; i < j; ++i) row += summary.A(i, j) * b[i];
-    energy += (row + row + summary.A(j, j) * b[j]) * b[j];
-    overlap += summary.A(0, j) * b[j];
+/// factor factor^T is the covariance for s = 1: in the curve's basis, and in powers of x.
+Uncertainty make_uncertainty(const Polynomial& curve, const WideMatrix& newton_factor,
+                             const WideMatrix& power_factor, const Wide& variance) {
+  const Eigen::Index terms = power_factor.rows();
+  Uncertainty result{{}, std::vector<double>(terms), std::vector<double>(terms * terms)};
+  for (Eigen::Index j = 0; j < newton_factor.cols(); ++j) {
+    result.components.push_back(std::make_shared<Polynomial>(
+        curve.basis(), to_doubles(newton_factor.col(j)), curve.domain()));
   }
-  return summary.rss + energy - overlap * overlap / summary.A(0, 0);
-}
-
-Solution solve_plain(const Summary& summary) {
-  return {summary.basis, summary.solution, power_coefficients(summary.basis, summary.solution),
-          summary.rss, static_cast<double>(summary.basis.size())};
-}
-
-/// C b, except for the entries whose sums cancel, which come from `by_qr`. Far from zero the
-/// penalty forces the low powers to nearly nothing, and only QR finds them without that
-/// subtraction.
-WideVector to_powers(const WideMatrix& C, const WideVector& b, WideVector by_qr) {
-  for (Eigen::Index j = 0; j < C.rows(); ++j) {
-    Wide sum;
-    Wide size;
-    for (Eigen::Index k = j; k < C.cols(); ++k) {
-      const Wide term = C(j, k) * b[k];
-      sum += term;
-      size += abs(term);
-    }
-    if (size < abs(sum) * kHarmlessCancellation) by_qr[j] = sum;
-  }
-  return by_qr;
-}
-
-// With A = R^T R and C taking the basis to powers, this is least squares on [R; sqrt(ridge) C].
-Solution solve_ridge(const Summary& summary, int degree, double ridge) {
-  // If the data has fewer distinct x than coefficients, the further basis functions are powers of x
-  // times the one that vanishes on all of it.
-  const int terms = degree + 1;
-  const int known = summary.basis.size();
-  std::vector<double> nodes = summary.nodes.x;
-  nodes.resize(terms, 0.0);
-  NewtonBasis basis = newton_basis(nodes);
-
-  const WideMatrix R = cholesky(summary.A);
-  const WideMatrix C = in_powers(basis);
-  const Wide root = sqrt(Wide(ridge));
-  WideMatrix stacked(known + terms, terms);
-  stacked.topLeftCorner(known, known) = R;
-  stacked.bottomRows(terms) = C * root;
-  WideVector target(known + terms);
-  target.head(known) = product(R, summary.solution);
-  LeastSquaresSolution solved = solve_least_squares(stacked, target);
-
-  if (degree > kSurelyAccurateRidgeDegree) {
-    const Wide factor = sqrt(Wide(3.0));
-    const WideVector change = solve_least_squares(stacked * factor, target * factor).x - solved.x;
-    if (change.head(known).norm() > solved.x.head(known).norm() * kRidgeAgreement) {
-      refuse("a ridge fit of degree ", degree, " to x this far from zero cannot be computed ",
-             "accurately; lower the degree, or centre and scale x");
+  for (Eigen::Index i = 0; i < terms; ++i) {
+    for (Eigen::Index j = 0; j <= i; ++j) {
+      Wide sum;
+      for (Eigen::Index k = 0; k < power_factor.cols(); ++k) {
+        if (power_factor(i, k) != 0.0) sum += power_factor(i, k) * power_factor(j, k);
+      }
+      sum *= variance;
+      result.covariance[i * terms + j] = result.covariance[j * terms + i] =
+          static_cast<double>(sum);
+      if (i == j) result.standard_errors[i] = static_cast<double>(sqrt(sum));
     }
   }
-  const WideVector misfit = solved.residual.head(known);
-  WideVector powers = to_powers(C, solved.x, solved.residual.tail(terms) / -root);
-  return {std::move(basis), std::move(solved.x), std::move(powers),
-          summary.rss + dot(misfit, misfit),
-          static_cast<double>(solved.q.topRows(known).squaredNorm())};
+  return result;
+}
+
+/// uncertainty(curve, s^2) is called when it is first needed.
+template <class MakeUncertainty>
+PolynomialFit assemble(const Summary& summary, NewtonBasis basis, const WideVector& newton,
+                       const WideVector& powers, const Wide& rss, double edf, double ridge,
+                       MakeUncertainty uncertainty) {
+  std::vector<double> coef = to_doubles(newton);
+  if (!all_finite(coef.data(), coef.size())) {
+    refuse("the fitted curve is too large for double precision; scale y down");
+  }
+  auto curve =
+      std::make_shared<const Polynomial>(std::move(basis), std::move(coef), summary.domain);
+  const Wide variance =
+      summary.weighting == Weighting::sigma ? Wide(1.0) : residual_variance(summary.n, rss, edf);
+  return {
+      Fit(curve, make_statistics(summary.n, rss, summary.total_squares(), edf, summary.weighting),
+          [curve, variance, uncertainty = std::move(uncertainty)] {
+            return uncertainty(*curve, variance);
+          }),
+      to_doubles(powers), ridge};
+}
+
+PolynomialFit plain_fit(const Summary& summary, Problem problem) {
+  const Eigen::Index free = problem.solution.size();
+  WideVector newton(problem.basis.size());
+  newton.head(problem.fixed.size()) = problem.fixed;
+  newton.tail(free) = problem.solution;
+  const WideVector powers = power_coefficients(problem.basis, newton);
+  return assemble(summary, std::move(problem.basis), newton, powers, problem.rss,
+                  static_cast<double>(free), 0.0,
+                  [A = std::move(problem.A)](const Polynomial& curve, const Wide& variance) {
+                    WideMatrix factor(curve.basis().size(), A.cols());
+                    factor.bottomRows(A.rows()) = invert_upper(cholesky(A));
+                    WideMatrix powers(factor.rows(), factor.cols());
+                    for (Eigen::Index j = 0; j < factor.cols(); ++j) {
+                      powers.col(j) = power_coefficients(curve.basis(), factor.col(j));
+                    }
+                    return make_uncertainty(curve, factor, powers, variance);
+                  });
+}
+
+PolynomialFit ridge_fit(const Summary& summary, const Problem& problem, int degree, double ridge) {
+  RidgeSolution solved = solve_ridge(problem, degree, ridge);
+  return assemble(
+      summary, std::move(solved.basis), solved.newton, solved.powers, solved.rss, solved.edf, ridge,
+      [factor = std::move(solved.newton_factor), powers = std::move(solved.power_factor)](
+          const Polynomial& curve, const Wide& variance) {
+        return make_uncertainty(curve, factor, powers, variance);
+      });
 }
 
 }  // namespace
 
-PolynomialFit solve(const Summary& summary, int degree, double ridge) {
-  if (ridge == 0.0 && summary.basis.size() <= degree) {
-    refuse("degree ", degree, " needs at least ", degree + 1, " distinct x values, got ",
-           summary.basis.size(), "; lower the degree or set ridge > 0");
+void check_options(const PolynomialOptions& options, int degree) {
+  if (!(options.ridge >= 0.0 && std::isfinite(options.ridge))) {
+    refuse("ridge (lambda) must be finite and not negative, got ", options.ridge);
   }
-  Solution solution = ridge == 0.0 ? solve_plain(summary) : solve_ridge(summary, degree, ridge);
-  return {std::make_shared<Polynomial>(std::move(solution.basis), to_doubles(solution.newton),
-                                       summary.domain),
-          make_statistics(summary.n, solution.rss, total_squares(summary), solution.edf,
-                          summary.weighting),
-          to_doubles(solution.powers), ridge};
+  if (options.choose_degree && options.ridge > 0.0) {
+    refuse("degree=\"auto\" does not combine with ridge; give a degree or leave ridge at 0");
+  }
+  const std::size_t count = distinct(options.through).size();
+  if (count > static_cast<std::size_t>(degree) + 1) {
+    refuse("a polynomial of degree ", degree, " can pass through at most ", degree + 1,
+           " points, but through has ", count);
+  }
+}
+
+PolynomialFit solve_summary(const Summary& summary, int degree, const PolynomialOptions& options) {
+  Problem problem = constrain(summary, distinct(options.through), degree);
+  if (options.choose_degree) {
+    choose_degree(problem, summary);
+    return plain_fit(summary, std::move(problem));
+  }
+  const Eigen::Index free = degree + 1 - problem.fixed.size();
+  if (options.ridge > 0.0 && free > 0) return ridge_fit(summary, problem, degree, options.ridge);
+  if (problem.solution.size() < free) {
+    refuse("degree ", degree, " needs at least ", free, " distinct x values",
+           options.through.empty() ? "" : " besides those of through", ", got ",
+           problem.solution.size(), "; lower the degree or set ridge > 0");
+  }
+  return plain_fit(summary, std::move(problem));
 }
 
 }  // namespace fastcurve::core

@@ -1,12 +1,13 @@
 // From a summary to a fit.
 #pragma once
 
-#include "fastcurve/core/polynomial_fit.hpp"
 #include "polynomial/summary.hpp"
 
 namespace fastcurve::core {
 
-/// Minimises the weighted residual sum of squares plus ridge times the squared power coefficients.
-PolynomialFit solve(const Summary& summary, int degree, double ridge);
+/// Throws if the options are bad whatever the data.
+void check_options(const PolynomialOptions& options, int degree);
+
+PolynomialFit solve_summary(const Summary& summary, int degree, const PolynomialOptions& options);
 
 }  // namespace fastcurve::core

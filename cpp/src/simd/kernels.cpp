@@ -21,6 +21,7 @@ const Kernels FASTCURVE_ISA = {
     newton_sums,
     leja_step,
     evaluate_newton,
+    evaluate_taylor,
     residual_sums,
     all_within,
     count_around,

@@ -84,6 +84,10 @@ struct Kernels {
   /// out[i] = form(x[i]). Returns whether all results are finite.
   bool (*evaluate_newton)(const NewtonForm&, const double* x, std::size_t n, double* out);
 
+  /// out[i] = gain times the Taylor coefficient of this order at x[i], for steps of `step` in x.
+  void (*evaluate_taylor)(const NewtonForm&, int order, double step, double gain, const double* x,
+                          std::size_t n, double* out);
+
   /// Adds sum w, sum w d, sum w d^2 and sum w r^2 to `sums`, for d = (y - level) y_scale and
   /// r = (y - fitted) y_scale. `fitted` has a value for each row of the tile.
   void (*residual_sums)(const Tile&, const double* fitted, const ResidualTask&, double* sums,

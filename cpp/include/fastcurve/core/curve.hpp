@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <vector>
 
 namespace fastcurve::core {
 
@@ -10,7 +12,7 @@ struct Interval {
   double upper = 0.0;
 };
 
-/// Immutable, so safe to share among threads.
+/// Immutable, so safe to share among threads. Bad arguments throw std::invalid_argument.
 class Curve {
  public:
   virtual ~Curve() = default;
@@ -25,13 +27,39 @@ class Curve {
   /// The range of x that the curve was made for. It can be evaluated anywhere.
   Interval domain() const { return domain_; }
 
+  std::shared_ptr<const Curve> derivative(int order = 1) const;
+
+  /// From a to b, both finite.
+  double integral(double a, double b) const;
+
+  /// Every x in `within`, whose ends may be infinite, at which the curve equals y; ascending. A
+  /// tangent is one root, a flat stretch gives its two ends, and a jump across y counts.
+  std::vector<double> solve(double y, Interval within) const;
+  std::vector<double> solve(double y) const { return solve(y, domain_); }
+
+  /// x[i] in `within` with f(x[i]) = y[i], NaN for NaN. Throws unless the curve is monotone there
+  /// and reaches every y.
+  void inverse(const double* y, std::size_t n, Interval within, double* x) const;
+
  protected:
-  explicit Curve(Interval domain) : domain_(domain) {}
+  explicit Curve(Interval domain);
 
  private:
   /// In doubles. Returns whether all results are finite; the others are done again, slowly.
   virtual bool evaluate_quickly(const double* x, std::size_t n, double* out) const = 0;
   virtual double evaluate_without_overflow(double x) const = 0;
+
+  virtual std::shared_ptr<const Curve> differentiate(int order) const = 0;
+  /// For a < b.
+  virtual double integrate(double a, double b) const = 0;
+  /// Ascending x in the finite range `within`, between which the curve is continuous and monotone.
+  /// A jump lies between two neighbouring doubles, both listed.
+  virtual std::vector<double> turning_points(Interval within) const = 0;
+  /// How far rounding in the fit may have moved the value at an x in the domain.
+  virtual double rounding_error(double x) const = 0;
+
+  struct Outline;
+  Outline outline(Interval within) const;
 
   Interval domain_;
 };

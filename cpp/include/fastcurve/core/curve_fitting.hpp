@@ -2,31 +2,82 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "fastcurve/core/data.hpp"
 #include "fastcurve/core/polynomial_fit.hpp"
 
 namespace fastcurve::core {
 
+/// The highest degree that a fit tries when it chooses its own.
+inline constexpr int kMostAutoDegree = 15;
+
+struct Point {
+  double x;
+  double y;
+};
+
+struct PolynomialOptions {
+  double ridge = 0.0;          // lambda
+  std::vector<Point> through;  // the curve passes exactly through these
+  bool choose_degree = false;  // take the best degree up to the given one; not with ridge
+};
+
+/// What a CurveFitting has taken in, as plain numbers for storage. The entries of A, solution and
+/// rss are triples (hi, lo, e) that stand for (hi + lo) 2^e.
+struct SummaryState {
+  std::vector<double> nodes;     // (K): those of the Newton basis, and one more
+  std::vector<double> weights;   // (K): of the nodes
+  std::vector<double> scales;    // (K - 1)
+  std::vector<double> A;         // (K (K + 1) / 2, 3): the lower half, row by row
+  std::vector<double> solution;  // (K, 3)
+  std::vector<double> rss;       // (3)
+  std::int64_t n = 0;
+  Interval domain;
+  Weighting weighting = Weighting::none;
+};
+
+struct Summary;
+
 /// The MAP estimate of a polynomial's coefficients: the solution of (A + lambda I) w = T, with
-/// A_ij = sum x^(i+j) and T_i = sum x^i t.
+/// A_ij = sum x^(i+j) and T_i = sum x^i t. Bad arguments throw std::invalid_argument and change
+/// nothing. Copies are cheap and independent.
 class CurveFitting {
  public:
-  /// Throws std::invalid_argument unless 0 <= degree <= kMaxDegree.
+  /// 0 <= degree <= kMaxDegree.
   explicit CurveFitting(int degree);
+  CurveFitting(int degree, const std::optional<SummaryState>& state,
+               std::shared_ptr<const PolynomialFit> fit);
 
-  /// Builds A and T in one pass and solves. Bad data or a bad lambda throws std::invalid_argument
-  /// and leaves the earlier fit in place.
-  void MAP(const Data& data, double lambda = 0.0);
+  /// Forgets earlier data, builds A and T in one pass, and solves.
+  void MAP(const Data& data, double lambda = 0.0) { MAP(data, {lambda, {}, false}); }
+  void MAP(const Data& data, const PolynomialOptions& options);
+
+  /// Takes in more rows: any number, in any order and over any range.
+  void add(const Data& data);
+  /// Takes in all that `other`, of the same degree, has taken in.
+  void merge(const CurveFitting& other);
+  /// Fits all the data so far. Adding may go on.
+  PolynomialFit solve(double lambda = 0.0) { return solve({lambda, {}, false}); }
+  PolynomialFit solve(const PolynomialOptions& options);
 
   /// The latest fit. Throws std::logic_error if there is none yet, as does `y`.
   const std::shared_ptr<const PolynomialFit>& fit() const;
+  bool has_fit() const { return fit_ != nullptr; }
   double y(double x) const { return (*fit())(x); }
 
   int degree() const { return degree_; }
+  /// The rows taken in so far.
+  std::int64_t n() const;
+  /// Nothing if there are none.
+  std::optional<SummaryState> state() const;
 
  private:
+  void absorb(std::shared_ptr<const Summary> more);
+
   int degree_;
+  std::shared_ptr<const Summary> summary_;  // null until a row counts
   std::shared_ptr<const PolynomialFit> fit_;
 };
 

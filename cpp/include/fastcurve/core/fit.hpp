@@ -1,9 +1,10 @@
-// What every kind of fit returns: a curve and the statistics of its residuals.
+// What every kind of fit returns: a curve, the statistics of its residuals, and its uncertainty.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
-#include <utility>
+#include <vector>
 
 #include "fastcurve/core/curve.hpp"
 #include "fastcurve/core/data.hpp"
@@ -17,25 +18,61 @@ struct Statistics {
   double residual_std = 0.0;  // sqrt(rss / (n - edf)); NaN if no degree of freedom is left
   double r_squared = 0.0;     // against the weighted mean; 1 for constant y
   Weighting weighting = Weighting::none;
+
+  /// s, the standard deviation of a point of weight 1: known under sigma, else estimated.
+  double noise() const { return weighting == Weighting::sigma ? 1.0 : residual_std; }
 };
 
 /// The statistics of any curve on this data, in one pass. For a fit whose own sums do not give
 /// them.
 Statistics measure(const Curve& curve, const Data& data, double edf);
 
-/// Immutable. It keeps no copy of the data and no reference to it.
+struct Uncertainty {
+  /// The variance of the fitted value at x is s^2 times the sum of the squares of these curves.
+  std::vector<std::shared_ptr<const Curve>> components;
+  /// Of the parameters that the kind of fit names, with s included. Either may be empty.
+  std::vector<double> standard_errors;
+  std::vector<double> covariance;  // square
+};
+
+/// Immutable, and cheap to copy. It keeps no copy of the data and no reference to it.
 class Fit {
  public:
-  Fit(std::shared_ptr<const Curve> curve, const Statistics& statistics)
-      : curve_(std::move(curve)), statistics_(statistics) {}
+  /// `uncertainty` is called once, when first needed. Without it the fit has no bands.
+  Fit(std::shared_ptr<const Curve> curve, const Statistics& statistics,
+      std::function<Uncertainty()> uncertainty = nullptr);
 
   const std::shared_ptr<const Curve>& curve() const { return curve_; }
   const Statistics& statistics() const { return statistics_; }
   double operator()(double x) const { return (*curve_)(x); }
 
+  bool has_uncertainty() const { return uncertainty_ != nullptr; }
+  /// Throws std::logic_error if there is none.
+  const Uncertainty& uncertainty() const;
+
+  /// The interval that holds the true curve at each x with probability `level`: Student's t on
+  /// n - edf degrees of freedom, or normal under sigma. NaN if the noise cannot be estimated.
+  void confidence_band(const double* x, std::size_t n, double level, double* lower,
+                       double* upper) const;
+
+  /// The same for a new point at each x. `spread` holds the points' weights or sigma, as
+  /// `weighting` says; a weighted fit needs one or the other.
+  void prediction_band(const double* x, std::size_t n, double level, Weighting weighting,
+                       const Column& spread, double* lower, double* upper) const;
+
+  /// By how many standard errors an interval of this level reaches to each side.
+  double critical_value(double level) const;
+
  private:
+  /// new_point(begin, n, out) writes the standard deviations of those new points.
+  void band(const double* x, std::size_t n, double level,
+            const std::function<void(std::size_t, std::size_t, double*)>& new_point, double* lower,
+            double* upper) const;
+
+  struct Deferred;
   std::shared_ptr<const Curve> curve_;
   Statistics statistics_;
+  std::shared_ptr<Deferred> uncertainty_;
 };
 
 }  // namespace fastcurve::core

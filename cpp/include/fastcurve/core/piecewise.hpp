@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "fastcurve/core/cell_index.hpp"
-#include "fastcurve/core/curve.hpp"
+#include "fastcurve/core/polynomial.hpp"
 
 namespace fastcurve::core {
 
@@ -23,7 +23,7 @@ Pieces join_vertices(const std::vector<double>& knots, const std::vector<double>
 
 class PiecewisePolynomial final : public Curve {
  public:
-  static constexpr int kMostDegree = 10;
+  static constexpr int kMostDegree = 5;
 
   PiecewisePolynomial(Pieces pieces, Interval domain);
 
@@ -32,9 +32,19 @@ class PiecewisePolynomial final : public Curve {
  private:
   bool evaluate_quickly(const double* x, std::size_t n, double* out) const override;
   double evaluate_without_overflow(double x) const override;
+  std::shared_ptr<const Curve> differentiate(int order) const override;
+  double integrate(double a, double b) const override;
+  std::vector<double> turning_points(Interval within) const override;
+  double rounding_error(double x) const override;
+
+  Polynomial piece(std::size_t index) const;
+  /// The part of `range` that a piece covers.
+  Interval overlap(std::size_t index, Interval range) const;
+  bool is_plainly_monotone(std::size_t index, Interval range) const;
 
   Pieces pieces_;
   CellIndex index_;
+  double size_ = 0.0;  // the largest |value| at an origin or an end of the domain
 };
 
 }  // namespace fastcurve::core

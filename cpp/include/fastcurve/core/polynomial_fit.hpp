@@ -1,6 +1,7 @@
 // The result of a polynomial fit.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "fastcurve/core/fit.hpp"
@@ -8,18 +9,25 @@
 
 namespace fastcurve::core {
 
+/// The parameters of its `uncertainty()` are the entries of `coef()`.
 class PolynomialFit : public Fit {
  public:
-  PolynomialFit(std::shared_ptr<const Polynomial> curve, const Statistics& statistics,
-                std::vector<double> coef, double ridge)
-      : Fit(std::move(curve), statistics), coef_(std::move(coef)), ridge_(ridge) {}
+  /// The fit's curve must be a Polynomial with as many coefficients as `coef`.
+  PolynomialFit(Fit fit, std::vector<double> coef, double ridge);
 
   int degree() const { return static_cast<int>(coef_.size()) - 1; }
   double ridge() const { return ridge_; }
+  const Polynomial& polynomial() const { return static_cast<const Polynomial&>(*curve()); }
 
   /// Ascending powers of x, (degree + 1). Evaluate with the curve instead: far from zero, rounded
   /// power coefficients cannot hold it.
   const std::vector<double>& coef() const { return coef_; }
+
+  /// About how far evaluating through coef() strays from the curve, relative to the curve's size.
+  double coef_error() const;
+
+  /// coef in the Chebyshev polynomials over `range`. Throws if those cannot hold the curve.
+  std::vector<double> chebyshev_coef(Interval range) const;
 
  private:
   std::vector<double> coef_;

@@ -1,0 +1,141 @@
+#include "fastcurve/core/fit.hpp"
+
+#include <array>
+#include <cmath>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "fit/student.hpp"
+#include "input/column.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/parallel.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+constexpr std::size_t kRun = 512;
+// A sum of squares within these bounds has lost nothing to overflow or underflow.
+constexpr double kLeastSafeSquare = 1e-280;
+constexpr double kMostSafeSquare = 1e280;
+
+double length(double a, double b) {
+  const double square = a * a + b * b;
+  return square > kLeastSafeSquare && square < kMostSafeSquare ? std::sqrt(square)
+                                                               : std::hypot(a, b);
+}
+
+/// The root of the sum of the squares of the curves, at n <= kRun points.
+void root_sum_squares(const std::vector<std::shared_ptr<const Curve>>& curves, const double* x,
+                      std::size_t n, double* out) {
+  std::array<double, kRun> values;
+  std::array<double, kRun> squares{};
+  for (const auto& curve : curves) {
+    curve->evaluate_tile(x, n, values.data());
+    for (std::size_t i = 0; i < n; ++i) squares[i] += values[i] * values[i];
+  }
+  for (std::size_t i = 0; i < n; ++i) out[i] = std::sqrt(squares[i]);
+  for (std::size_t i = 0; i < n; ++i) {
+    if (squares[i] < kLeastSafeSquare || squares[i] > kMostSafeSquare) {
+      out[i] = 0.0;
+      for (const auto& curve : curves) out[i] = std::hypot(out[i], (*curve)(x[i]));
+    }
+  }
+}
+
+}  // namespace
+
+struct Fit::Deferred {
+  std::mutex mutex;
+  std::function<Uncertainty()> compute;
+  std::optional<Uncertainty> value;
+};
+
+Fit::Fit(std::shared_ptr<const Curve> curve, const Statistics& statistics,
+         std::function<Uncertainty()> uncertainty)
+    : curve_(std::move(curve)), statistics_(statistics) {
+  if (uncertainty) {
+    uncertainty_ = std::make_shared<Deferred>();
+    uncertainty_->compute = std::move(uncertainty);
+  }
+}
+
+const Uncertainty& Fit::uncertainty() const {
+  if (!uncertainty_) throw std::logic_error("this fit is no least-squares fit, so it has no bands");
+  Deferred& deferred = *uncertainty_;
+  const std::scoped_lock lock(deferred.mutex);
+  if (!deferred.value) {
+    deferred.value = deferred.compute();
+    deferred.compute = nullptr;
+  }
+  return *deferred.value;
+}
+
+double Fit::critical_value(double level) const {
+  if (!(level > 0.0 && level < 1.0)) refuse("level must lie between 0 and 1, got ", level);
+  if (statistics_.weighting == Weighting::sigma) return two_sided_t(level, HUGE_VAL);
+  if (std::isnan(statistics_.residual_std)) return NAN;
+  return two_sided_t(level, static_cast<double>(statistics_.n) - statistics_.edf);
+}
+
+void Fit::band(const double* x, std::size_t n, double level,
+               const std::function<void(std::size_t, std::size_t, double*)>& new_point,
+               double* lower, double* upper) const {
+  const double reach = critical_value(level);
+  const double noise = statistics_.noise();
+  const auto& components = uncertainty().components;
+  for_each_run(n, 3.0 + components.size(), [&](std::size_t begin, std::size_t end) {
+    std::array<double, kRun> error;
+    for (std::size_t at = begin; at < end; at += kRun) {
+      const std::size_t count = std::min(kRun, end - at);
+      root_sum_squares(components, x + at, count, error.data());
+      for (std::size_t i = 0; i < count; ++i) error[i] = noise == 0.0 ? 0.0 : error[i] * noise;
+      if (new_point) {
+        new_point(at, count, upper + at);
+        for (std::size_t i = 0; i < count; ++i) error[i] = length(error[i], upper[at + i]);
+      }
+      curve_->evaluate_tile(x + at, count, lower + at);
+      for (std::size_t i = 0; i < count; ++i) {
+        const double width = reach * error[i];
+        const double centre = width == HUGE_VAL && !std::isnan(x[at + i]) ? 0.0 : lower[at + i];
+        lower[at + i] = centre - width;
+        upper[at + i] = centre + width;
+      }
+    }
+  });
+}
+
+void Fit::confidence_band(const double* x, std::size_t n, double level, double* lower,
+                          double* upper) const {
+  band(x, n, level, nullptr, lower, upper);
+}
+
+void Fit::prediction_band(const double* x, std::size_t n, double level, Weighting weighting,
+                          const Column& spread, double* lower, double* upper) const {
+  const char* name = weighting == Weighting::sigma ? "sigma" : "weights";
+  if (weighting == Weighting::none && statistics_.weighting != Weighting::none) {
+    refuse("the points of this fit differ in noise, so a prediction band needs that of the new ",
+           "point: pass ", statistics_.weighting == Weighting::sigma ? "sigma" : "weights");
+  }
+  if (weighting != Weighting::none && spread.size != n) {
+    refuse("x and ", name, " must have the same length, got ", n, " and ", spread.size);
+  }
+  const double noise = statistics_.noise();
+  const auto new_point = [&](std::size_t begin, std::size_t count, double* out) {
+    if (weighting == Weighting::none) {
+      std::fill_n(out, count, noise);
+      return;
+    }
+    const double* given = read(spread, begin, count, out);
+    for (std::size_t i = 0; i < count; ++i) {
+      if (given[i] <= 0.0 || given[i] == HUGE_VAL) {
+        refuse(name, " of a new point must be positive and finite, got ", given[i], " at index ",
+               begin + i);
+      }
+      out[i] = weighting == Weighting::sigma ? given[i] : noise / std::sqrt(given[i]);
+    }
+  };
+  band(x, n, level, new_point, lower, upper);
+}
+
+}  // namespace fastcurve::core

@@ -1,0 +1,91 @@
+// With A = R^T R and C taking the basis to powers, ridge is least squares on [R; sqrt(ridge) C].
+#include "polynomial/ridge.hpp"
+
+#include <utility>
+
+#include "linalg/qr.hpp"
+#include "polynomial/basis.hpp"
+#include "runtime/errors.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+// Far from zero, eliminating the penalty rows costs up to half a digit per degree of Wide's 32.
+// Above this degree a second solve, rounded differently, must agree to this tolerance.
+constexpr int kSurelyAccurateDegree = 30;
+constexpr double kAgreement = 1e-12;
+// A sum in Wide that cancels by less than this still gives a full double.
+constexpr double kHarmlessCancellation = 1e12;
+
+/// C b, except for the entries whose sums cancel, which come from `by_qr`. Far from zero the
+/// penalty forces the low powers to nearly nothing, and only QR finds them without that
+/// subtraction.
+WideVector to_powers(const WideMatrix& C, const WideVector& b, WideVector by_qr) {
+  for (Eigen::Index j = 0; j < C.rows(); ++j) {
+    Wide sum;
+    Wide size;
+    for (Eigen::Index k = j; k < C.cols(); ++k) {
+      const Wide term = C(j, k) * b[k];
+      sum += term;
+      size += abs(term);
+    }
+    if (size <= abs(sum) * kHarmlessCancellation) by_qr[j] = sum;
+  }
+  return by_qr;
+}
+
+}  // namespace
+
+RidgeSolution solve_ridge(const Problem& problem, int degree, double ridge) {
+  const int terms = degree + 1;
+  const Eigen::Index fixed = problem.fixed.size();
+  const Eigen::Index free = terms - fixed;
+  const Eigen::Index known = problem.A.rows();
+  // If the data has too few distinct x, the further basis functions are powers of x times the one
+  // that vanishes on all of it.
+  std::vector<double> nodes = problem.nodes;
+  nodes.resize(terms, 0.0);
+  NewtonBasis basis = newton_basis(nodes);
+  std::copy(problem.basis.scales.begin(), problem.basis.scales.end(), basis.scales.begin());
+
+  const WideMatrix R = cholesky(problem.A);
+  const WideMatrix C = in_powers(basis);
+  const Wide root = sqrt(Wide(ridge));
+  WideMatrix stacked(known + terms, free);
+  stacked.topLeftCorner(known, known) = R;
+  stacked.bottomRows(terms) = C.rightCols(free) * root;
+  WideVector target(known + terms);
+  target.head(known) = product(R, problem.solution);
+  target.tail(terms) = product(C.leftCols(fixed), problem.fixed) * -root;
+  const LeastSquaresSolution solved = solve_least_squares(stacked, target);
+
+  if (degree > kSurelyAccurateDegree) {
+    const Wide factor = sqrt(Wide(3.0));
+    const WideVector change = solve_least_squares(stacked * factor, target * factor).x - solved.x;
+    if (change.head(known).norm() > solved.x.head(known).norm() * kAgreement) {
+      refuse("a ridge fit of degree ", degree, " to x this far from zero cannot be computed ",
+             "accurately; lower the degree, or centre and scale x");
+    }
+  }
+
+  const WideVector misfit = solved.residual.head(known);
+  RidgeSolution solution{std::move(basis),
+                         WideVector(terms),
+                         {},
+                         problem.rss + dot(misfit, misfit),
+                         static_cast<double>(solved.q.topRows(known).squaredNorm()),
+                         WideMatrix(terms, free),
+                         WideMatrix(terms, free)};
+  solution.newton.head(fixed) = problem.fixed;
+  solution.newton.tail(free) = solved.x;
+  const Wide inverse_root = 1.0 / root;
+  solution.powers = to_powers(C, solution.newton, solved.residual.tail(terms) * -inverse_root);
+  solution.newton_factor.bottomRows(free) = solved.factor;
+  for (Eigen::Index j = 0; j < free; ++j) {
+    solution.power_factor.col(j) =
+        to_powers(C, solution.newton_factor.col(j), solved.q.col(j).tail(terms) * inverse_root);
+  }
+  return solution;
+}
+
+}  // namespace fastcurve::core
