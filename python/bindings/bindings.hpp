@@ -64,5 +64,9 @@ void register_curves(py::module_& module);
 void register_fit(py::module_& module);
 void register_medians(py::module_& module);
 void register_polynomial(py::module_& module);
+void register_batch(py::module_& module);
+void register_polyfit(py::module_& module);
+void register_segments(py::module_& module);
+void register_spline(py::module_& module);
 
 }  // namespace fastcurve::bindings

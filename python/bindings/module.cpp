@@ -8,4 +8,8 @@ PYBIND11_MODULE(_core, module) {
   register_fit(module);
   register_medians(module);
   register_polynomial(module);
+  register_batch(module);
+  register_polyfit(module);
+  register_segments(module);
+  register_spline(module);
 }

@@ -6,6 +6,7 @@
 17.0
 """
 
+from ._batch import *  # noqa: F403
 from ._config import __version__, get_num_threads, set_num_threads, show_config
 from ._curve import Curve
 from ._curve_fitting import CurveFitting
@@ -13,7 +14,10 @@ from ._fit import Fit
 from ._least_squares import LeastSquaresFit
 from ._median_spline import MedianSplineFit, fit_median_spline
 from ._piecewise_linear import PiecewiseLinearFit
+from ._polyfit import *  # noqa: F403
 from ._polynomial import PolynomialFit, fit_polynomial
+from ._segments import *  # noqa: F403
+from ._spline import *  # noqa: F403
 from ._storage import from_json
 
 __all__ = [

@@ -1,8 +1,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any, overload
 
-from ._arrays import Floats
-from ._input import Data
+from .._arrays import Floats
+from .._input import Data
+from .batch import *  # noqa: F403
+from .polyfit import *  # noqa: F403
+from .segments import *  # noqa: F403
+from .spline import *  # noqa: F403
 
 _Pair = tuple[float, float]
 

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace fastcurve::simd {
+
+struct BatchKernels {};
+
+}  // namespace fastcurve::simd

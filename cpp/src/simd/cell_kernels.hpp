@@ -1,0 +1,7 @@
+#pragma once
+
+namespace fastcurve::simd {
+
+struct CellKernels {};
+
+}  // namespace fastcurve::simd
