@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 import fastcurve as fc
+from kinds import FIXED, KINDS, LEAST_SQUARES
 
 matplotlib.use("Agg")
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60)
@@ -27,8 +29,29 @@ def reference(reference_folder):
     return lambda name: np.loadtxt(reference_folder / f"{name}.csv", delimiter=",", skiprows=1).T
 
 
+@pytest.fixture(params=KINDS, scope="session")
+def fitter(request):
+    """Each fitting function in turn, as a function of x, y and the options that all share."""
+    return KINDS[request.param]
+
+
+@pytest.fixture(params=LEAST_SQUARES, scope="session")
+def weighted_fitter(request):
+    return LEAST_SQUARES[request.param]
+
+
+@pytest.fixture(scope="session")
+def certified(reference_folder):
+    return json.loads((reference_folder / "nist/certified.json").read_text())
+
+
 @pytest.fixture
 def set_threads():
     before = fc.get_num_threads()
     yield fc.set_num_threads
     fc.set_num_threads(before)
+
+
+@pytest.fixture(params=FIXED, scope="session")
+def fixed_fitter(request):
+    return FIXED[request.param]

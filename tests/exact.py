@@ -1,5 +1,6 @@
 """Polynomial least squares in exact and multi-precision arithmetic, and hard data to try it on."""
 
+import math
 from fractions import Fraction
 
 import mpmath
@@ -73,10 +74,25 @@ class ExactFit:
         self.exact_coef = w = mp.lu_solve(self.penalised, T)
         self.coef = np.array([float(value) for value in w])
         squares = mp.mpf(sums.squares.numerator) / sums.squares.denominator
-        self.rss = float(squares - 2 * (w.T * T)[0] + (w.T * self.A * w)[0])
+        self.exact_rss = squares - 2 * (w.T * T)[0] + (w.T * self.A * w)[0]
+        self.rss = float(self.exact_rss)
 
-    def __call__(self, x):
-        descending = list(self.exact_coef)[::-1]
+    def uncertainty(self, n):
+        """Return edf, the standard errors and the covariance."""
+        inverse = self.penalised**-1
+        terms = range(self.A.rows)
+        edf = sum(inverse[i, j] * self.A[j, i] for i in terms for j in terms)
+        cov = inverse * (self.exact_rss / (n - edf))
+        errors = [float(self.mp.sqrt(cov[i, i])) for i in terms]
+        return float(edf), np.array(errors), np.array(cov.tolist(), dtype=float)
+
+    def integral(self, a, b):
+        a, b = self.mp.mpf(a), self.mp.mpf(b)
+        return float(sum(c * (b**k - a**k) / k for k, c in enumerate(self.exact_coef, 1)))
+
+    def __call__(self, x, order=0):
+        """Return the values of the derivative of this order."""
+        descending = [c * math.perm(k, order) for k, c in enumerate(self.exact_coef)][order:][::-1]
         values = []
         for at in np.ravel(x):
             value = 0

@@ -3,36 +3,17 @@ from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 import fastcurve as fc
 from exact import make_data
 from fresh_python import output_of
+from kinds import assert_same_fit
 
-FITTERS = {
-    "polynomial": lambda x, y, **options: fc.fit_polynomial(x, y, 3, **options),
-    "median spline": fc.fit_median_spline,
-}
-WEIGHTED = ["polynomial"]
 sizes = pytest.mark.parametrize("n", [30, 70_001])
-
-
-@pytest.fixture(params=FITTERS)
-def fitter(request):
-    return FITTERS[request.param]
-
-
-@pytest.fixture(params=WEIGHTED)
-def weighted_fitter(request):
-    return FITTERS[request.param]
-
-
-def assert_same_fit(found, expected):
-    grid = np.linspace(*expected.domain, 17)
-    assert (found.n, found.domain) == (expected.n, expected.domain)
-    assert_allclose(found(grid), expected(grid), rtol=1e-9, atol=1e-11)
-    assert found.rss == pytest.approx(expected.rss, rel=1e-9)
 
 
 def unaligned(values):
@@ -51,6 +32,14 @@ FORMS = {
     "column": lambda v: v[:, None],
     "unaligned and read-only": unaligned,
     "nothing masked": np.ma.array,
+    "pandas, by position": lambda v: pd.Series(
+        v, index=np.random.default_rng(int(v[0])).permutation(len(v))
+    ),
+    "pandas nullable": lambda v: pd.Series(v).astype("Int64"),
+    "pandas categorical": lambda v: pd.Series(v).astype("category"),
+    "pandas frame": pd.DataFrame,
+    "polars": pl.Series,
+    "polars integers": lambda v: pl.Series(v).cast(pl.Int16),
 }
 
 
@@ -163,6 +152,41 @@ def test_nan_weight_follows_the_policy(weighted_fitter, n):
 def test_bad_data_is_named(fitter, x, y, error, message):
     with pytest.raises(error, match=message):
         fitter(x, y)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        [1, None, 11, 19],
+        pd.Series([1, None, 11, 19], dtype="Int64"),
+        pd.Series([1, pd.NA, 11, 19], dtype="Float32"),
+        pd.Series([1, pd.NA, 11, 19], dtype=object),
+        pl.Series([1, None, 11, 19]),
+        pl.Series([Decimal(1), None, Decimal(11), Decimal(19)]),
+    ],
+    ids=["list", "Int64", "Float32", "object", "polars", "polars decimal"],
+)
+def test_nulls_are_missing_values(y):
+    with pytest.raises(ValueError, match=r"^y has a missing value .* index 1"):
+        fc.fit_polynomial([2, 5, 7, 11], y, 1)
+    fit = fc.fit_polynomial([2, 5, 7, 11], y, 1, nan_policy="omit")
+    assert (fit.n, fit.coef.tolist()) == (3, pytest.approx([-3, 2]))
+
+
+@sizes
+@pytest.mark.parametrize("bad", [0.0, -2.0, np.inf])
+@pytest.mark.parametrize("nan_policy", ["raise", "omit"])
+def test_bad_sigma_is_refused_under_either_policy(weighted_fitter, n, bad, nan_policy):
+    x, y, sigma = make_data("uniform", n)
+    sigma[17] = bad
+    with pytest.raises(ValueError, match=f"^sigma must be positive .* got {bad:g} at index 17"):
+        weighted_fitter(x, y, sigma=sigma, nan_policy=nan_policy)
+
+
+def test_weights_and_sigma_exclude_each_other(weighted_fitter):
+    x, y, w = make_data("uniform", 30)
+    with pytest.raises(ValueError, match="not both"):
+        weighted_fitter(x, y, weights=w, sigma=w)
 
 
 def test_unknown_nan_policy_is_refused(fitter):

@@ -26,6 +26,24 @@ def test_curve_draws_the_points_and_the_fit_on_the_given_axes():
     assert_allclose(line.get_ydata(), np.polyval(np.polyfit(X, Y, 1), line.get_xdata()))
 
 
+def test_curve_shows_the_confidence_band_of_a_least_squares_fit():
+    fit = fc.fit_polynomial(X, Y, 1)
+    (band,) = plot.curve(fit, level=0.8).collections
+    heights = band.get_paths()[0].vertices[:, 1]
+    assert_allclose(heights.min(), fit.confidence_band(0, 0.8)[0])
+    assert_allclose(heights.max(), fit.confidence_band(11, 0.8)[1])
+    assert not plot.curve(fit, level=None).collections
+    assert not plot.curve(fc.fit_median_spline(X, Y)).collections
+
+
+def test_dates_are_drawn_as_dates(fitter):
+    days = np.datetime64("2024-01-01") + np.arange(12)
+    ax = plot.curve(fitter(days, Y), days, Y)
+    ax.figure.canvas.draw()
+    assert_array_equal(ax.lines[0].get_xdata(), days)
+    assert ax.lines[1].get_xdata()[-1] == days[-1]
+
+
 def test_residuals_are_drawn_against_x():
     ax = plot.residuals(fc.fit_polynomial(X, Y, 0), X, Y)
     assert_allclose(ax.lines[-1].get_data(), (X, Y - Y.mean()))

@@ -1,7 +1,5 @@
 """Digits kept against exact arithmetic. test_config.py repeats this on each instruction set."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -131,10 +129,9 @@ def test_ridge_beyond_the_reach_of_the_arithmetic_is_refused():
     [("norris", 12), ("pontius", 12), ("filip", 12), ("wampler2", 12)]
     + [(f"wampler{k}", 8.5) for k in (1, 3, 4, 5)],
 )
-def test_nist_certified_coefficients(reference, reference_folder, name, least):
-    certified = json.loads((reference_folder / "nist/certified.json").read_text())[name]
-    fit = fc.fit_polynomial(*reference(f"nist/{name}"), certified["degree"])
-    assert worst_digits(fit.coef, certified["coef"]) >= least
+def test_nist_certified_coefficients(reference, certified, name, least):
+    fit = fc.fit_polynomial(*reference(f"nist/{name}"), certified[name]["degree"])
+    assert worst_digits(fit.coef, certified[name]["coef"]) >= least
 
 
 @pytest.mark.parametrize("coef", [[0.19], [0.82, -1.27], [0.31, 7.99, -25.43, 17.37]])

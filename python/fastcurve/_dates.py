@@ -68,7 +68,7 @@ def _time(value: Any, name: str) -> Any:
 def tick_length(dtype: np.dtype[Any]) -> int:
     """Return the resolution of a datetime64 or timedelta64, in attoseconds."""
     unit, count = np.datetime_data(dtype)
-    return _ATTOSECONDS.get(unit, 1) * int(count)  # a generic one holds only NaT
+    return int(_ATTOSECONDS.get(unit, 1) * count)  # a generic one holds only NaT
 
 
 def attoseconds(time: Any) -> int:

@@ -1,0 +1,32 @@
+"""Every kind of fit, for the suites that run over all of them."""
+
+from functools import partial
+
+import numpy as np
+from numpy.testing import assert_allclose
+
+import fastcurve as fc
+
+# These choose nothing from the number of rows.
+FIXED = {
+    "polynomial": partial(fc.fit_polynomial, degree=3),
+}
+LEAST_SQUARES = {
+    **FIXED,
+    "auto degree": partial(fc.fit_polynomial, degree="auto"),
+}
+KINDS = {**LEAST_SQUARES, "median spline": fc.fit_median_spline}
+
+
+def rising_data(n=200, seed=0):
+    """Noisy points of a curve that clearly rises on [0, 10]."""
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 10, n)
+    return x, 1 + x + 0.2 * x**2 + rng.normal(0, 0.05, n)
+
+
+def assert_same_fit(found, expected):
+    grid = np.linspace(*expected.domain, 17)
+    assert (found.n, found.domain) == (expected.n, expected.domain)
+    assert_allclose(found(grid), expected(grid), rtol=1e-6, atol=1e-9)
+    assert_allclose(found.rss, expected.rss, rtol=1e-6)
