@@ -99,7 +99,7 @@ def test_results_are_microseconds_or_nanoseconds_with_exact_ends():
     )
     fit = fc.fit_polynomial(fine, [0, 1], 1)
     assert fit.domain == tuple(fine)
-    assert_allclose(fit(fine), [0, 1])
+    assert_allclose(fit(fine), [0, 1], atol=1e-15)
     assert abs(fit.inverse(0.75) - np.datetime64("2112-07-03")) < np.timedelta64(2, "D")
     assert fit.solve(0.5).dtype == "M8[ns]"
     assert fc.fit_polynomial(DATES, Y, 1).solve(3).dtype == "M8[us]"

@@ -7,6 +7,9 @@
 
 namespace fastcurve::core {
 
+/// The largest relative error of rounding to a double.
+inline constexpr double kEpsilon = 0x1p-53;
+
 /// Both 2^e and 2^-e are normal doubles up to this exponent.
 inline constexpr int kMaxExponent = 1022;
 

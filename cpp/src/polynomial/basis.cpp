@@ -22,19 +22,16 @@ std::size_t first_pivot(const Points& points, double heaviest) {
 /// Builds each column from the one before: add_times(column, node, k, c) must add the coefficients
 /// of c (x - node) P_k to `column`.
 template <class AddTimes>
-WideMatrix expand(const NewtonBasis& basis, int rows, const AddTimes& add_times) {
-  WideMatrix matrix(basis.size() + 1, basis.size());
+WideMatrix expand(const NewtonBasis& basis, const AddTimes& add_times) {
+  WideMatrix matrix(basis.size(), basis.size());
   matrix(0, 0) = 1.0;
   for (int j = 1; j < basis.size(); ++j) {
     const int shift = exponent_of(basis.scales[j - 1]);
-    for (int k = 0; k < std::min(j, rows); ++k) {
+    for (int k = 0; k < j; ++k) {
       add_times(&matrix(0, j), basis.nodes[j - 1], k, ldexp(matrix(k, j - 1), shift));
     }
   }
-  WideMatrix result(rows, basis.size());
-  const int shared = std::min(rows, basis.size());
-  result.topRows(shared) = matrix.topRows(shared);
-  return result;
+  return matrix;
 }
 
 }  // namespace
@@ -82,7 +79,7 @@ NewtonBasis newton_basis(const std::vector<double>& x) {
 }
 
 WideMatrix in_powers(const NewtonBasis& basis) {
-  return expand(basis, basis.size(), [](Wide* column, double node, int k, const Wide& c) {
+  return expand(basis, [](Wide* column, double node, int k, const Wide& c) {
     column[k] -= c * node;
     column[k + 1] += c;
   });
@@ -91,7 +88,7 @@ WideMatrix in_powers(const NewtonBasis& basis) {
 WideMatrix in_chebyshev(const NewtonBasis& basis, const Wide& centre, const Wide& radius) {
   // t T_k = (T_{k+1} + T_{|k-1|}) / 2
   const Wide half = radius * 0.5;
-  return expand(basis, basis.size(), [&](Wide* column, double node, int k, const Wide& c) {
+  return expand(basis, [&](Wide* column, double node, int k, const Wide& c) {
     const Wide side = c * half;
     column[k] += c * (centre - node);
     column[k + 1] += side;
@@ -99,12 +96,33 @@ WideMatrix in_chebyshev(const NewtonBasis& basis, const Wide& centre, const Wide
   });
 }
 
-WideMatrix in_newton(const NewtonBasis& basis, const NewtonBasis& other, double last_node) {
-  return expand(basis, other.size(), [&](Wide* column, double node, int k, const Wide& c) {
-    const bool last = k + 1 == other.size();
-    column[k] += c * (Wide(last ? last_node : other.nodes[k]) - node);
-    if (!last) column[k + 1] += ldexp(c, -exponent_of(other.scales[k]));
-  });
+WideMatrix values_at(const NewtonBasis& basis, const std::vector<double>& x) {
+  WideMatrix values(x.size(), basis.size());
+  values.col(0).setOnes();
+  for (int k = 1; k < basis.size(); ++k) {
+    const int shift = exponent_of(basis.scales[k - 1]);
+    for (Eigen::Index i = 0; i < values.rows(); ++i) {
+      if (values(i, k - 1) == 0.0) continue;
+      values(i, k) = ldexp(values(i, k - 1) * (Wide(x[i]) - basis.nodes[k - 1]), shift);
+    }
+  }
+  return values;
+}
+
+// Multiplying out the factors would be cheaper, but would lose the exact zero at a far node.
+WideMatrix in_newton(const NewtonBasis& basis, const NewtonBasis& other,
+                     const std::vector<double>& nodes) {
+  const WideMatrix lower = values_at(other, nodes);
+  WideMatrix result = values_at(basis, nodes);
+  for (Eigen::Index k = 0; k < result.rows(); ++k) {
+    const Wide inverse = 1.0 / lower(k, k);
+    result.row(k).head(std::min(k, result.cols())).setZero();
+    for (Eigen::Index j = k; j < result.cols(); ++j) {
+      for (Eigen::Index i = 0; i < k; ++i) result(k, j) -= lower(k, i) * result(i, j);
+      result(k, j) *= inverse;
+    }
+  }
+  return result;
 }
 
 WideVector power_coefficients(const NewtonBasis& basis, WideVector coef) {

@@ -21,9 +21,13 @@ NewtonBasis newton_basis(const std::vector<double>& x);
 WideMatrix in_powers(const NewtonBasis& basis);
 /// the Chebyshev polynomials T_k((x - centre) / radius),
 WideMatrix in_chebyshev(const NewtonBasis& basis, const Wide& centre, const Wide& radius);
-/// or the functions of `other`. A function of a higher degree than `other` has is replaced by the
-/// one that agrees with it at other's nodes and at `last_node`.
-WideMatrix in_newton(const NewtonBasis& basis, const NewtonBasis& other, double last_node);
+/// or the functions of `other`, which is built on `nodes`. A function of a higher degree than
+/// `other` has is replaced by the one that agrees with it at those nodes.
+WideMatrix in_newton(const NewtonBasis& basis, const NewtonBasis& other,
+                     const std::vector<double>& nodes);
+
+/// (x.size(), basis.size()): N_k(x[i]).
+WideMatrix values_at(const NewtonBasis& basis, const std::vector<double>& x);
 
 /// in_powers(basis) coef, in O(M^2) without the matrix.
 WideVector power_coefficients(const NewtonBasis& basis, WideVector coef);

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/scaling.hpp"
 #include "runtime/errors.hpp"
 
 namespace fastcurve::core {
 namespace {
 
-constexpr double kEpsilon = 0x1p-53;
 // Another form of the curve is given only if it keeps at least this much of it.
 constexpr double kMostConversionError = 1e-7;
 

@@ -31,16 +31,13 @@ Points remaining_nodes(const Summary& summary, const std::vector<Point>& through
   return candidates;
 }
 
-WideVector interpolate(const NewtonBasis& basis, const std::vector<Point>& through) {
+WideVector interpolate(const Problem& problem, const std::vector<Point>& through) {
+  const WideMatrix lower = values_at(problem.basis, problem.nodes);
   WideVector coef(through.size());
   for (Eigen::Index i = 0; i < coef.size(); ++i) {
     Wide rest = through[i].y;
-    Wide value = 1.0;
-    for (Eigen::Index k = 0; k < i; ++k) {
-      rest -= coef[k] * value;
-      value *= (Wide(through[i].x) - basis.nodes[k]) * basis.scales[k];
-    }
-    coef[i] = rest / value;
+    for (Eigen::Index k = 0; k < i; ++k) rest -= lower(i, k) * coef[k];
+    coef[i] = rest / lower(i, i);
   }
   return coef;
 }
@@ -77,7 +74,7 @@ Problem constrain(const Summary& summary, const std::vector<Point>& through, int
     problem.nodes.insert(problem.nodes.end(), more.x.begin(), more.x.end());
   }
   problem.basis = newton_basis(problem.nodes);
-  problem.fixed = interpolate(problem.basis, through);
+  problem.fixed = interpolate(problem, through);
 
   const WideMatrix change = summary.express(problem.basis);
   const WideMatrix free = change.rightCols(change.cols() - count);

@@ -9,8 +9,6 @@
 namespace fastcurve::core {
 namespace {
 
-constexpr double kEpsilon = 0x1p-53;
-
 // The Chebyshev sums of evenly spread x have a condition of about 2M; up to this, A keeps 13
 // digits.
 constexpr double kChebyshevCondition = 400.0;

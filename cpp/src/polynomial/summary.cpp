@@ -42,7 +42,7 @@ Wide quadratic_form(const WideMatrix& A, const WideVector& b, Eigen::Index first
 }  // namespace
 
 WideMatrix Summary::express(const NewtonBasis& other) const {
-  return in_newton(other, basis, nodes.x.back());
+  return in_newton(other, basis, nodes.x);
 }
 
 Wide Summary::squares(const WideVector& b) const {
