@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "cells/chunks.hpp"
 #include "linalg/scaling.hpp"
 #include "runtime/errors.hpp"
 
@@ -12,10 +13,6 @@ namespace fastcurve::core {
 namespace {
 
 constexpr double kNanosecondsPerRow = 2.0;
-// Each chunk zeroes and merges a record for every cell, which this many rows make negligible.
-constexpr std::size_t kLeastRowsPerCell = 64;
-// Bounds the records of all chunks together to some 16 MB, unless one chunk alone needs more.
-constexpr std::size_t kMostRecords = std::size_t{1} << 17U;
 constexpr std::size_t kCacheLine = 64;
 
 std::vector<double> interior(const std::vector<double>& edges) {
@@ -98,18 +95,12 @@ CellSums sum_cells(const Rows& rows, const Cells& cells, int degree, const CellU
   if (degree < 1 || degree > simd::kMostCellDegree) {
     refuse("degree must be from 1 to ", simd::kMostCellDegree, ", got ", degree);
   }
-  const std::size_t affordable =
-      std::min(rows.size() / kLeastRowsPerCell, kMostRecords) / cells.size();
-  const Chunks chunks(rows.size(), std::clamp<std::size_t>(affordable, 1, Chunks::kMost));
-  if (chunks.count() <= 1) return sum_range(rows, 0, rows.size(), cells, degree, units, pilot);
-  std::vector<CellSums> parts(chunks.count());
-  parallel_for(chunks.count(), threads_for(kNanosecondsPerRow * static_cast<double>(rows.size())),
-               [&](std::size_t c) {
-                 parts[c] =
-                     sum_range(rows, chunks.begin(c), chunks.end(c), cells, degree, units, pilot);
-               });
-  for (std::size_t c = 1; c < parts.size(); ++c) parts[0].add(parts[c]);
-  return std::move(parts[0]);
+  return reduce_chunks(
+      rows, cells, kNanosecondsPerRow,
+      [&](std::size_t begin, std::size_t end) {
+        return sum_range(rows, begin, end, cells, degree, units, pilot);
+      },
+      &CellSums::add);
 }
 
 }  // namespace fastcurve::core

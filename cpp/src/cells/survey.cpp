@@ -41,8 +41,10 @@ void Survey::add(const Survey& other) {
 }
 
 CellUnits Survey::units() const {
-  const double reach = y.upper / 2 - y.lower / 2;
-  return {y.lower + reach, unit_scale(reach > 0.0 ? reach : y.lower), weight_exponent};
+  // Nearer to zero than any y, so that taking it off rounds away no digit of theirs.
+  const double level = std::clamp(0.0, y.lower, y.upper);
+  const double reach = std::max(y.upper - level, level - y.lower);
+  return {level, unit_scale(reach > 0.0 ? reach : level), weight_exponent};
 }
 
 Survey survey(const Rows& rows) {

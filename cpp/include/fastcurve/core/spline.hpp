@@ -1,0 +1,66 @@
+// Regression and smoothing splines.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fastcurve/core/fit.hpp"
+
+namespace fastcurve::core {
+
+inline constexpr int kMostKnots = 100000;
+
+struct SplineOptions {
+  int degree = 3;  // 1 to 5
+
+  /// At most one of these: knots in any order, or how many to put inside, near quantiles of x.
+  /// With neither, there are as many as the data's detail needs.
+  std::optional<std::vector<double>> knots;
+  std::optional<int> knot_count;
+  /// Leave out given knots that lie beyond the data instead of refusing them.
+  bool trim_knots = false;
+
+  /// At most one of these: the factor on the integral of f''^2 (f'^2 at degree 1), or the degrees
+  /// of freedom wanted. With neither, REML chooses.
+  std::optional<double> smoothing;
+  std::optional<double> edf;
+  /// `smoothing` is multiplied by 2 to this power, as the cube of x's unit may not fit a double.
+  int smoothing_exponent = 0;
+
+  /// How an error message writes an x; as a number if empty.
+  std::function<std::string(double)> x_text;
+};
+
+/// Its curve is a PiecewisePolynomial that continues straight beyond the data.
+class SplineFit : public Fit {
+ public:
+  /// The penalty is smoothing 2^smoothing_exponent.
+  SplineFit(Fit fit, std::vector<double> knots, std::vector<double> coef, double smoothing,
+            int smoothing_exponent = 0);
+
+  int degree() const { return static_cast<int>(coef_.size() + 1 - knots_.size()); }
+  /// Ascending, with the ends of the data.
+  const std::vector<double>& knots() const { return knots_; }
+  /// Of the B-splines on `knots` with each end repeated `degree` more times.
+  const std::vector<double>& coef() const { return coef_; }
+  /// Rounded; infinite or zero beyond a double's range.
+  double smoothing() const;
+
+  /// Options that fix this fit's knots and smoothing, in any units, for one pass and one solve on
+  /// the same data with other weights.
+  SplineOptions fixed_options() const;
+
+ private:
+  std::vector<double> knots_;
+  std::vector<double> coef_;
+  double smoothing_;
+  int smoothing_exponent_;
+};
+
+/// Minimises sum w (y - f(x))^2 + smoothing times the integral of f''^2 over splines f. Throws
+/// std::invalid_argument for bad data or options, and if the data does not determine the fit.
+SplineFit fit_spline(const Data& data, const SplineOptions& options = {});
+
+}  // namespace fastcurve::core

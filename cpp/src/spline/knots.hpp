@@ -1,0 +1,44 @@
+// Where the knots go. Every list here is ascending and holds the ends of the data.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fastcurve/core/spline.hpp"
+#include "median/ranked_rows.hpp"
+
+namespace fastcurve::core {
+
+/// Order statistics of x, which depend neither on the order of the rows nor on their units.
+class Quantiles {
+ public:
+  /// Views the data.
+  explicit Quantiles(const Data& data);
+
+  /// `count` >= 2 distinct x near evenly spaced ranks, ends included, or all if there are fewer.
+  std::vector<double> distinct(std::size_t count);
+
+ private:
+  std::vector<double> sample_;  // stands in for data too long to copy
+  RankedRows ranked_;
+};
+
+/// x as the options want it written in an error message.
+std::string x_text(const SplineOptions& options, double x);
+
+/// The values inside the domain, each once, between its ends.
+std::vector<double> knots_within(std::vector<double> values, Interval domain);
+
+/// Those of the options, which must lie in the domain unless they may be trimmed.
+std::vector<double> given_knots(const SplineOptions& options, Interval domain);
+
+/// Without those so close to a neighbour that the penalty between them would be rounding.
+std::vector<double> separated(const std::vector<double>& knots);
+
+/// With the wide cells cut up, as quantiles alone leave thin tails too few knots.
+std::vector<double> with_wide_cells_cut(const std::vector<double>& knots);
+
+/// Only as many as a fit with these leverages, one for each cell, can use.
+std::vector<double> thinned(const std::vector<double>& knots, const std::vector<double>& leverages);
+
+}  // namespace fastcurve::core

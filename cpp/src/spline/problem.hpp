@@ -1,0 +1,52 @@
+// The penalised least-squares problem in the B-splines' coefficients. Its size depends on the knots
+// alone, and x, y and the weights are all scaled to about 1.
+#pragma once
+
+#include <vector>
+
+#include "cells/cell_sums.hpp"
+#include "spline/basis.hpp"
+
+namespace fastcurve::core {
+
+/// The derivative that the penalty squares, and so the degrees of freedom that it leaves alone.
+inline int penalty_order(int degree) { return degree == 1 ? 1 : 2; }
+
+/// The data by cells, less the line (the level, at degree 1) that fits it best. The penalty ignores
+/// that line, and with it taken off, rounding in the penalty cannot bend it.
+struct CellData {
+  CellData(Cells all_cells, Band cell_factors);
+
+  Cells cells;
+  Band factors;         // as from factor_cells
+  double offset = 0.0;  // the line at the first edge
+  double slope = 0.0;   // for each unit of scaled x
+  double weight = 0.0;  // of all rows
+  double mean = 0.0;
+  double total = 0.0;  // the sum of squares about the mean
+};
+
+class SplineProblem {
+ public:
+  /// The knots must be among the edges of the cells, and include the first and last.
+  SplineProblem(const CellData& data, std::vector<double> knots, bool penalised);
+
+  const SplineBasis& basis() const { return basis_; }
+  /// The residual sum of squares, as a function of the coefficients.
+  const Band& data() const { return data_; }
+  /// Equation j starts at coefficient j.
+  const std::vector<Equation>& penalty() const { return penalty_; }
+
+  /// The data plus lambda times the penalty. Its leftover does not include the data's.
+  Band combined(double lambda) const;
+
+  /// The effective degrees of freedom that each cell adds.
+  std::vector<double> leverages(const Band& combined) const;
+
+ private:
+  SplineBasis basis_;
+  Band data_;
+  std::vector<Equation> penalty_;
+};
+
+}  // namespace fastcurve::core

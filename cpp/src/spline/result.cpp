@@ -1,0 +1,94 @@
+#include "spline/result.hpp"
+
+#include <memory>
+#include <numeric>
+#include <utility>
+
+#include "fit/statistics.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+/// On each cell, component k combines the B-splines by column k of their covariance's factor.
+Uncertainty uncertainty_of(const SplineBasis& basis, const Band& combined, int weight_exponent) {
+  std::vector<BandBlock> factors(basis.size());
+  combined.covariance_factors([&](std::size_t j, const BandBlock& factor) { factors[j] = factor; });
+  const auto unit = static_cast<double>(sqrt(ldexp(Wide(1.0), -weight_exponent)));
+  Uncertainty result;
+  for (int k = 0; k <= basis.degree; ++k) {
+    Pieces pieces = basis.pieces([&](std::size_t cell) {
+      BandRow column{};
+      for (int j = 0; j <= k; ++j) column[j] = factors[cell][j][k] * unit;
+      return column;
+    });
+    result.components.push_back(
+        std::make_shared<PiecewisePolynomial>(std::move(pieces), basis.domain()));
+  }
+  return result;
+}
+
+Pieces pieces_of(const SplineBasis& basis, const std::vector<double>& coef, const CellData& data,
+                 const CellUnits& units) {
+  Pieces pieces = basis.pieces([&](std::size_t cell) {
+    BandRow local{};
+    std::copy_n(coef.data() + cell, basis.degree + 1, local.begin());
+    return local;
+  });
+  double* piece = pieces.coef.data();
+  for (const double origin : pieces.origins) {
+    piece[0] += data.offset + data.slope * ((origin - basis.knots.front()) * pieces.scale);
+    piece[1] += data.slope;
+    for (int k = 0; k <= basis.degree; ++k) piece[k] /= units.y_scale;
+    piece[0] += units.level;
+    piece += basis.degree + 1;
+  }
+  return pieces;
+}
+
+/// A line's coefficients are its values at the mean of each B-spline's inner knots.
+std::vector<double> coef_of(const SplineBasis& basis, std::vector<double> coef,
+                            const CellData& data, const CellUnits& units) {
+  coef.resize(basis.size());
+  const double scale = basis.scale();
+  for (std::size_t j = 0; j < coef.size(); ++j) {
+    double sum = 0.0;
+    for (int i = 1; i <= basis.degree; ++i) sum += (basis.padded(j + i) - basis.knots[0]) * scale;
+    const double line = data.offset + data.slope * (sum / basis.degree);
+    coef[j] = (coef[j] + line) / units.y_scale + units.level;
+  }
+  return coef;
+}
+
+}  // namespace
+
+int smoothing_exponent(const SplineBasis& basis, const CellUnits& units) {
+  return units.weight_exponent - (2 * penalty_order(basis.degree) - 1) * exponent_of(basis.scale());
+}
+
+SplineFit make_fit(const SplineSource& source, const CellData& data, const SplineProblem& problem,
+                   double lambda, const SplineOptions& options) {
+  const SplineBasis& basis = problem.basis();
+  const CellUnits units = source.survey.units();
+  Band combined = lambda > 0.0 ? problem.combined(lambda) : problem.data();
+  const std::vector<double> coef = combined.solve();
+  auto edf = static_cast<double>(basis.size());
+  if (lambda > 0.0) {
+    const std::vector<double> leverages = problem.leverages(combined);
+    edf = std::accumulate(leverages.begin(), leverages.end(), 0.0);
+  }
+  const int exponent = units.weight_exponent - 2 * exponent_of(units.y_scale);
+  const Statistics statistics =
+      make_statistics(source.survey.n, ldexp(Wide(problem.data().sum_at(coef)), exponent),
+                      ldexp(Wide(data.total), exponent),
+                      std::min(edf, static_cast<double>(source.survey.n)), source.weighting);
+  Fit fit(
+      std::make_shared<PiecewisePolynomial>(pieces_of(basis, coef, data, units), basis.domain()),
+      statistics, [basis, band = std::move(combined), units] {
+        return uncertainty_of(basis, band, units.weight_exponent);
+      });
+  return {std::move(fit), basis.knots, coef_of(basis, coef, data, units),
+          options.smoothing.value_or(lambda),
+          options.smoothing ? options.smoothing_exponent : smoothing_exponent(basis, units)};
+}
+
+}  // namespace fastcurve::core

@@ -1,0 +1,151 @@
+// Settles the knots and the smoothing.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "fit/criterion.hpp"
+#include "runtime/errors.hpp"
+#include "spline/knots.hpp"
+#include "spline/result.hpp"
+#include "spline/smoothing.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+// Up to this many distinct x, each keeps its knot.
+constexpr std::size_t kFewKnots = 50;
+// The search for default knots starts from this many times sqrt(n), so that its cost soon falls
+// below that of reading the data, and from every x of data too small to test for missed detail.
+constexpr double kKnotsPerRoot = 4.0;
+constexpr std::int64_t kFewRows = 600;
+constexpr std::size_t kMostAtFirst = 3000;
+constexpr std::size_t kGrowth = 4;
+// Keeps the memory of a search under 40 MB.
+constexpr std::size_t kMostDefaultKnots = 20000;
+// With fewer knots to a degree of freedom, it is they that smooth, and not the penalty.
+constexpr double kLeastKnotsPerEdf = 2.5;
+// Knots that leave this share of the variation have resolved nine digits of noise-free data.
+constexpr double kResolved = 1e-18;
+// Lack of fit counts at this many standard errors, and only if it adds this share to the noise.
+constexpr double kSignificance = 4.0;
+constexpr double kLeastExcess = 0.25;
+// A smaller share of a B-spline's sum of squares is what rounding leaves of a dependent column.
+constexpr double kLeastPivot = 1e-25;
+
+void refuse_undetermined(const CellData& data, const SplineProblem& problem,
+                         const SplineOptions& options) {
+  const SplineBasis& basis = problem.basis();
+  const auto empty = [&](std::size_t c) {
+    return data.factors.weight(c * (basis.degree + 1)) == 0;
+  };
+  for (std::size_t j = 0; j < basis.size(); ++j) {
+    if (problem.data().weight(j) > kLeastPivot * problem.data().diagonal(j)) continue;
+    std::size_t first = j - std::min<std::size_t>(j, basis.degree);
+    std::size_t end = std::min(j + 1, basis.cells());
+    while (first > 0 && empty(first - 1)) --first;
+    while (end < basis.cells() && empty(end)) ++end;
+    refuse("smoothing=0 leaves the spline undetermined between x = ",
+           x_text(options, basis.knots[first]), " and ", x_text(options, basis.knots[end]),
+           ": that stretch is empty or has too few distinct x for its knots; remove knots there, "
+           "lower the degree or use smoothing=\"auto\"");
+  }
+}
+
+double choose_lambda(const SplineSource& source, const CellData& data, const SplineProblem& problem,
+                     const SplineOptions& options) {
+  const SmoothingScale scale(problem, data.weight);
+  const CellUnits units = source.survey.units();
+  if (options.edf) return scale.by_edf(*options.edf);
+  if (options.smoothing) {
+    const int exponent = options.smoothing_exponent - smoothing_exponent(problem.basis(), units);
+    return scale.limited(std::ldexp(*options.smoothing, exponent));
+  }
+  const double mean = data.mean + units.level * units.y_scale;
+  const Wide floor = rss_floor(data.total + data.weight * mean * mean, data.total);
+  return scale.by_reml(source.survey.n, static_cast<double>(floor));
+}
+
+/// Whether free polynomials in the cells fit clearly better than any spline on their edges: an F
+/// test, which sees detail so fine that the spline takes it all for noise.
+bool misses_detail(const CellData& data, const SplineProblem& problem, std::int64_t n) {
+  const auto rank = static_cast<double>(data.factors.rank());
+  const double extra = rank - static_cast<double>(problem.data().rank());
+  const double rest = static_cast<double>(n) - rank;
+  if (extra < 1.0 || rest < 1.0) return false;
+  const double excess = std::max(kLeastExcess, kSignificance * std::sqrt(2 / extra + 2 / rest));
+  const double noise = data.factors.leftover / rest;
+  return problem.data().leftover - data.factors.leftover > (1.0 + excess) * extra * noise;
+}
+
+CellData read_cells(const SplineSource& source, const std::vector<double>& edges) {
+  Cells cells(edges);
+  Band factors = source.factors(cells);
+  return {std::move(cells), std::move(factors)};
+}
+
+SplineFit fit_on_knots(const SplineSource& source, std::vector<double> knots,
+                       const SplineOptions& options) {
+  const bool penalised = options.smoothing != 0.0;
+  if (penalised) knots = separated(knots);
+  const CellData data = read_cells(source, knots);
+  const SplineProblem problem(data, std::move(knots), penalised);
+  if (!penalised) refuse_undetermined(data, problem, options);
+  const double lambda = penalised ? choose_lambda(source, data, problem, options) : 0.0;
+  return make_fit(source, data, problem, lambda, options);
+}
+
+std::size_t first_count(std::int64_t n, const SplineOptions& options) {
+  const double usual = n <= kFewRows ? kFewRows : kKnotsPerRoot * std::sqrt(static_cast<double>(n));
+  const double wanted = kGrowth * options.edf.value_or(0.0);
+  return static_cast<std::size_t>(
+      std::clamp<double>(wanted, std::min<double>(usual, kMostAtFirst), kMostKnots));
+}
+
+// Smooths on more knots than the data needs, then keeps those that the fit uses.
+SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& options) {
+  const std::int64_t n = source.survey.n;
+  Quantiles quantiles(source.sample);
+  for (std::size_t count = first_count(n, options);;
+       count = std::min(kGrowth * count, kMostDefaultKnots)) {
+    std::vector<double> knots = quantiles.distinct(count);
+    const bool every_x = knots.size() < count || static_cast<std::int64_t>(count) >= n;
+    knots = knots_within(std::move(knots), source.survey.x);
+    if (knots.size() <= kFewKnots) return fit_on_knots(source, std::move(knots), options);
+    knots = separated(every_x ? knots : with_wide_cells_cut(knots));
+
+    const CellData data = read_cells(source, knots);
+    const SplineProblem fine(data, knots, true);
+    const bool may_grow = !every_x && !options.edf && count < kMostDefaultKnots &&
+                          fine.data().leftover > kResolved * data.total;
+    if (may_grow && misses_detail(data, fine, n)) continue;
+    double lambda = choose_lambda(source, data, fine, options);
+    const std::vector<double> leverages = fine.leverages(fine.combined(lambda));
+    const double edf = std::accumulate(leverages.begin(), leverages.end(), 0.0);
+    if (may_grow && kLeastKnotsPerEdf * edf > static_cast<double>(count)) continue;
+
+    const SplineProblem problem(data, thinned(knots, leverages), true);
+    if (options.edf) lambda = choose_lambda(source, data, problem, options);
+    return make_fit(source, data, problem, lambda, options);
+  }
+}
+
+}  // namespace
+
+SplineFit fit_source(const SplineSource& source, const SplineOptions& options) {
+  const Interval domain = source.survey.x;
+  if (domain.lower == domain.upper) {
+    refuse("a spline needs at least 2 distinct x values, got only ", x_text(options, domain.lower));
+  }
+  if (domain.upper - domain.lower == HUGE_VAL) {
+    refuse("x must span less than the largest float64, got ", domain.lower, " to ", domain.upper);
+  }
+  if (options.knots) return fit_on_knots(source, given_knots(options, domain), options);
+  if (!options.knot_count) return fit_on_default_knots(source, options);
+  const std::size_t count = static_cast<std::size_t>(*options.knot_count) + 2;
+  std::vector<double> knots = Quantiles(source.sample).distinct(count);
+  if (knots.size() == count) knots = {knots.begin() + 1, knots.end() - 1};  // a sample's ends
+  return fit_on_knots(source, knots_within(std::move(knots), domain), options);
+}
+
+}  // namespace fastcurve::core
