@@ -1,1 +1,226 @@
-__all__: list[str] = []
+"""Many independent polynomial fits in one call."""
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._arrays import Array, Floats, Mask, split_mask
+from ._axis import Axis, axis_from_state
+from ._grid import prepare_grid, select
+from ._input import Data, NanPolicy, omits_nan, prepare
+from ._labels import group_rows
+from ._options import real_number, whole_number
+from ._polynomial import PolynomialFit
+
+__all__ = ["PolynomialBatch", "fit_polynomial_batch"]
+
+
+class Results:
+    """The arrays that the core fills. `fastcurve/core/batch.hpp` describes them."""
+
+    def __init__(self, shape: tuple[int, ...], degree: int, ridge: float, data: Data) -> None:
+        self.degree, self.ridge = degree, ridge
+        self.weighting = "weights" if data[2] is not None else "none"
+        if data[3] is not None:
+            self.weighting = "sigma"
+        self.coef, self.stderr = np.empty((*shape, degree + 1)), np.empty((*shape, degree + 1))
+        self.rss, self.n = np.empty(shape), np.empty(shape, np.int64)
+        self.route = np.empty(shape, np.uint8)
+        self.curves = np.zeros((*shape, degree + 2))
+        self.designs = np.zeros((math.prod(shape) + 1, _core.batch_design_size(degree)))
+        self.hard: Floats = np.empty(0)
+
+
+class PolynomialBatch:
+    """The result of `fit_polynomial_batch`. It is immutable and keeps no reference to the data.
+
+    ``batch[i]`` is the `PolynomialFit` of one series. As in `numpy.ndarray.item`, the position is a
+    whole index, or one integer that counts through all the series.
+    """
+
+    __slots__ = ("_axis", "_keys", "_results")
+
+    def __init__(self, results: Results, axis: Axis, keys: Array | None) -> None:
+        self._results, self._axis, self._keys = results, axis, keys
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of y without `axis`, or that of `keys`."""
+        return tuple(self._results.route.shape)
+
+    @property
+    def keys(self) -> Array | None:
+        """The sorted distinct labels of `groups`; None for series along an axis."""
+        return None if self._keys is None else _read_only(self._keys)
+
+    @property
+    def degree(self) -> int:
+        """The degree of every polynomial."""
+        return self._results.degree
+
+    @property
+    def coef(self) -> Floats:
+        """The coefficients of 1, x, x**2, ..., of shape ``(*shape, degree + 1)``."""
+        return _read_only(self._results.coef)
+
+    @property
+    def stderr(self) -> Floats:
+        """The standard errors of `coef`."""
+        return _read_only(self._results.stderr)
+
+    @property
+    def n(self) -> NDArray[np.int64]:
+        """The number of usable points in each series, fitted or not."""
+        return _read_only(self._results.n)
+
+    @property
+    def rss(self) -> Floats:
+        """The weighted residual sum of squares of each series."""
+        return _read_only(self._results.rss)
+
+    @property
+    def ok(self) -> Mask:
+        """Whether each series has enough distinct x for a fit. The others have NaN."""
+        return np.asarray(self._results.route != 0)
+
+    @property
+    def origin(self) -> Any:
+        """The earliest date that any series uses, or a zero duration; None if x held numbers."""
+        return self._axis.origin
+
+    @property
+    def time_unit(self) -> Any:
+        """The duration that counts as 1 in x; None if x held numbers."""
+        return self._axis.time_unit
+
+    def __call__(self, x: ArrayLike) -> Floats:
+        """Return every curve at every x, of shape ``(*shape, *x.shape)``."""
+        at = self._axis.numbers(x)
+        forms = _core.newton_forms(self._results)
+        return _core.evaluate_forms(forms, at).reshape(self.shape + at.shape)
+
+    def __len__(self) -> int:
+        return self._results.route.size
+
+    def __getitem__(self, position: int | tuple[int, ...]) -> PolynomialFit:
+        index, shape = (
+            (position, self.shape) if isinstance(position, tuple) else ((position,), (len(self),))
+        )
+        try:
+            index = tuple(map(operator.index, index))
+        except TypeError:
+            raise TypeError(f"a batch is indexed by integer position, got {position!r}") from None
+        if len(index) != len(shape) or not all(
+            -size <= i < size for i, size in zip(index, shape, strict=True)
+        ):
+            raise IndexError(f"there is no series {position} in a batch of shape {self.shape}")
+        series = 0
+        for i, size in zip(index, shape, strict=True):
+            series = series * size + i % size
+        if not self._results.route.item(series):
+            raise ValueError(
+                f"series {position} has no fit: it has {self._results.n.item(series)} usable "
+                f"points, with too few distinct x for degree {self.degree}; check batch.ok first"
+            )
+        return PolynomialFit(_core.batch_fit(self._results, series), self._axis)
+
+    def __repr__(self) -> str:
+        fitted = f"{np.count_nonzero(self._results.route)} of {len(self)}"
+        return f"PolynomialBatch(degree={self.degree}, shape={self.shape}, ok={fitted})"
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._results, self._axis.state(), self._keys
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._results, axis, self._keys = state
+        self._axis = axis_from_state(axis)
+
+
+def fit_polynomial_batch(
+    x: ArrayLike,
+    y: ArrayLike,
+    degree: int,
+    *,
+    axis: int = 0,
+    groups: ArrayLike | None = None,
+    ridge: float = 0.0,
+    weights: ArrayLike | None = None,
+    sigma: ArrayLike | None = None,
+    nan_policy: NanPolicy = "raise",
+    time_unit: Any = None,
+) -> PolynomialBatch:
+    """Fit a polynomial to each of many series, as `fit_polynomial` would to each alone.
+
+    A series with too few distinct x gets NaN and ``ok == False``. Dates share one origin.
+
+    Parameters
+    ----------
+    x : array_like
+        One-dimensional and shared by all series, or in the shape of y. It may hold dates.
+    y : array_like
+        Of any number of dimensions; one-dimensional with `groups`.
+    degree : int
+        From 0 to 100.
+    axis : int
+        The axis of y along which each series runs.
+    groups : array_like, optional
+        A label for each row, in any order: integers, text, categories or dates. The rows that share
+        a label are a series, and the results follow the sorted labels, given in ``keys``.
+    weights, sigma : array_like, optional
+        As for `fit_polynomial`, in the shape of x or of y.
+    ridge, nan_policy, time_unit
+        As for `fit_polynomial`.
+
+    Returns
+    -------
+    PolynomialBatch
+
+    Examples
+    --------
+    >>> batch = fit_polynomial_batch([0, 1, 2], [[1, 5], [3, 4], [5, 3]], 1)
+    >>> batch.coef
+    array([[ 1.,  2.],
+           [ 5., -1.]])
+    >>> batch[1](10.0)
+    -5.0
+    >>> fit_polynomial_batch([0, 0, 1, 1], [1, 5, 3, 4], 1, groups=["b", "a", "b", "a"]).keys
+    array(['a', 'b'], dtype='<U1')
+    """
+    degree = whole_number(degree, "degree", 0, _core.MAX_DEGREE)
+    ridge = real_number(ridge, "ridge")
+    if groups is None:
+        data, x_axis = prepare_grid(x, y, axis, weights, sigma, nan_policy, time_unit)
+        shape = data[1].shape[:-1]
+        results = Results(shape, degree, ridge, data)
+        if results.route.size:
+            results.hard = _core.fit_grid(select(data, (0,) * len(shape)), data, results)
+        return PolynomialBatch(results, x_axis, None)
+
+    whole_number(axis, "with groups, axis", -1, 0)
+    rows, keys, unlabelled = group_rows(groups, omits_nan(nan_policy))
+    if unlabelled is not None:
+        y = _also_masked(y, unlabelled)
+    data, x_axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
+    results = Results(keys.shape, degree, ridge, data)
+    results.hard = _core.fit_groups(data, rows, results)
+    return PolynomialBatch(results, x_axis, keys)
+
+
+def _also_masked(y: Any, rows: Mask) -> Any:
+    values, mask = split_mask(y, "y")
+    if values.size != rows.size:
+        raise ValueError(
+            f"y and groups must have the same length, got {values.size} and {rows.size}"
+        )
+    rows = rows.reshape(values.shape)
+    return np.ma.array(values, mask=rows if mask is None else rows | mask)
+
+
+def _read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view

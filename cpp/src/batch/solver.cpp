@@ -1,0 +1,143 @@
+#include "batch/solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "batch/records.hpp"
+#include "polynomial/basis.hpp"
+#include "polynomial/solve.hpp"
+#include "runtime/parallel.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+// The kernel's table holds this many vectors at most, so that it stays in cache and its plain sums
+// round little. On longer series, the general solver's fixed cost no longer matters.
+constexpr std::size_t kMostTableEntries = 1 << 16;
+// Enough to balance the threads, and few enough that each reuses its buffers.
+constexpr std::size_t kTasksPerThread = 8;
+constexpr double kNanosecondsPerPoint = 1.0;
+constexpr double kPi = 3.141592653589793;
+
+/// The roots of the Chebyshev polynomial of this degree, in Leja order.
+std::vector<double> chebyshev_nodes(int degree) {
+  Points roots;
+  for (int k = 0; k < degree; ++k) roots.push_back(std::cos(kPi * (k + 0.5) / degree), 0.0, 1.0);
+  return degree > 0 ? leja_points(roots, degree).x : std::vector<double>();
+}
+
+double at(const simd::Panel& panel, std::ptrdiff_t row, std::ptrdiff_t series) {
+  return panel.data[row * panel.row_step + series * panel.series_step];
+}
+
+}  // namespace
+
+BatchSolver::BatchSolver(const Batch& batch) : batch_(batch) {}
+
+std::size_t BatchSolver::most_rows(const Batch& batch) {
+  const int terms = batch.degree + 1;
+  return batch.ridge > 0.0 || terms > simd::kMostLaneTerms ? 0 : kMostTableEntries / terms;
+}
+
+simd::Panel BatchSolver::roots(const Block& block) {
+  const simd::Panel& w = block.w;
+  const simd::Panel& mask = block.mask;
+  if (w.data == nullptr && mask.data == nullptr) return {};
+  const bool same = w.series_step == 0 && mask.series_step == 0;
+  const auto rows = static_cast<std::ptrdiff_t>(block.rows);
+  const auto series = static_cast<std::ptrdiff_t>(same ? 1 : block.series);
+  roots_.resize(rows * series);
+  for (std::ptrdiff_t i = 0; i < rows; ++i) {
+    double* root = roots_.data() + i * series;
+    if (w.data == nullptr) {
+      std::fill_n(root, series, 1.0);
+    } else if (batch_.weighting == Weighting::sigma) {
+      for (std::ptrdiff_t s = 0; s < series; ++s) {
+        const double inverse = 1.0 / at(w, i, s);
+        root[s] = inverse == 0.0 ? -1.0 : inverse;
+      }
+    } else {
+      for (std::ptrdiff_t s = 0; s < series; ++s) {
+        root[s] = std::copysign(std::sqrt(std::abs(at(w, i, s))), at(w, i, s));
+      }
+    }
+    if (mask.data == nullptr) continue;
+    for (std::ptrdiff_t s = 0; s < series; ++s) root[s] = at(mask, i, s) != 0.0 ? 0.0 : root[s];
+  }
+  return {roots_.data(), series, same ? 0 : 1};
+}
+
+void BatchSolver::fit_block(const Block& block) {
+  poll_interrupt();
+  const int terms = batch_.degree + 1;
+  if (unit_nodes_.empty()) unit_nodes_ = chebyshev_nodes(batch_.degree);
+  if (block.shared) shared_design_.resize(Batch::design_size(batch_.degree));
+  scratch_.resize(std::max(scratch_.size(), simd::kMaxLanes * (block.rows * (2 * terms + 1) + 1)));
+  simd::kernels().batch->fit(
+      {terms, unit_nodes_.data(), block.omit_nan, batch_.weighting == Weighting::sigma,
+       block.shared, block.series, block.rows, block.lengths, block.x, block.y, roots(block)},
+      {block.first, block.step, batch_.coef, batch_.standard_errors, batch_.rss, batch_.n,
+       batch_.route, batch_.curves, batch_.designs, shared_design_.data()},
+      scratch_.data());
+  for (std::size_t s = 0; s < block.series; ++s) {
+    const std::size_t series = block.first + s * block.step;
+    if (batch_.route[series] == simd::kNoFit) leave_unfitted(series);
+  }
+}
+
+void BatchSolver::leave_unfitted(std::size_t series) const {
+  const int terms = batch_.degree + 1;
+  std::fill_n(batch_.coef + series * terms, terms, NAN);
+  std::fill_n(batch_.standard_errors + series * terms, terms, NAN);
+  batch_.rss[series] = NAN;
+  batch_.route[series] = simd::kNoFit;
+}
+
+void BatchSolver::fit_hard(const Data& data, std::size_t series) {
+  poll_interrupt();
+  const std::size_t terms = batch_.degree + 1;
+  const Summary summary = summarise(data, batch_.degree);
+  batch_.n[series] = summary.n;
+  if (summary.nodes.size() < (batch_.ridge > 0.0 ? 1 : terms)) return leave_unfitted(series);
+  const PolynomialFit fit = solve_summary(summary, batch_.degree, {batch_.ridge, {}, false});
+  std::copy_n(fit.coef().begin(), terms, batch_.coef + series * terms);
+  std::copy_n(fit.uncertainty().standard_errors.begin(), terms,
+              batch_.standard_errors + series * terms);
+  batch_.rss[series] = fit.statistics().rss;
+  batch_.route[series] = simd::kHard;
+  hard_series_.push_back(series);
+  append_record(fit, hard_);
+}
+
+std::vector<double> BatchSolver::run(
+    const Batch& batch, std::size_t count, std::size_t points,
+    const std::function<void(BatchSolver&, std::size_t, std::size_t)>& work) {
+  check_options({batch.ridge, {}, false}, CurveFitting(batch.degree).degree());
+  const int threads = threads_for(kNanosecondsPerPoint * static_cast<double>(points));
+  const std::size_t tasks = std::min(count, threads > 1 ? kTasksPerThread * threads : 1);
+  std::vector<BatchSolver> solvers(tasks, BatchSolver(batch));
+  parallel_for(tasks, threads, [&](std::size_t task) {
+    BatchSolver& solver = solvers[task];
+    work(solver, count * task / tasks, count * (task + 1) / tasks);
+    solver.scratch_ = std::vector<double>();
+    solver.roots_ = std::vector<double>();
+  });
+
+  std::size_t size = 0;
+  for (const BatchSolver& solver : solvers) size += solver.hard_.size();
+  std::vector<double> hard;
+  hard.reserve(size);
+  double record = 0.0;
+  for (BatchSolver& solver : solvers) {
+    std::copy(solver.shared_design_.begin(), solver.shared_design_.end(),
+              batch.designs + batch.size * Batch::design_size(batch.degree));
+    for (const std::size_t series : solver.hard_series_) {
+      batch.curves[series * (batch.degree + 2)] = record++;
+    }
+    hard.insert(hard.end(), solver.hard_.begin(), solver.hard_.end());
+    solver.hard_ = std::vector<double>();
+  }
+  return hard;
+}
+
+}  // namespace fastcurve::core

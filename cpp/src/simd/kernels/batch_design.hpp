@@ -1,0 +1,250 @@
+// The part of a fit that depends only on which rows count, their x and their weights, for a vector
+// of series. `Fixed` is the number of terms, or 0 if that is known only at run time.
+#pragma once
+
+#include "simd/batch_kernels.hpp"
+#include "simd/kernels/vector.hpp"
+
+namespace fastcurve::simd {
+namespace {
+
+// Rounding moves the inverse of A, and so the standard errors, by about its condition times 1e-16.
+constexpr double kMostLaneCondition = 2e4;
+// Products and quotients of three numbers within these bounds neither overflow nor underflow.
+constexpr double kLeastSafe = 1e-100;
+constexpr double kMostSafe = 1e100;
+
+FASTCURVE_INLINE auto is_safe(Vec v) { return (v > kLeastSafe) & (v < kMostSafe); }
+
+/// 1 where the condition holds, else 0.
+template <class Condition>
+FASTCURVE_INLINE Vec flag(Condition condition) {
+  return condition ? splat(1.0) : Vec{};
+}
+
+FASTCURVE_INLINE Vec power_of_two_below(Vec v) {
+  std::uint64_t bits[kLanes];
+  memcpy(bits, &v, sizeof v);
+  for (std::uint64_t& entry : bits) entry &= std::uint64_t{0x7FF} << 52U;
+  memcpy(&v, bits, sizeof v);
+  return v;
+}
+
+/// Reads `count` series of a panel into the lanes. Spare lanes repeat the last series.
+class LaneReader {
+ public:
+  LaneReader(const Panel& panel, std::size_t first, int count)
+      : data_(panel.data + static_cast<std::ptrdiff_t>(first) * panel.series_step),
+        row_step_(panel.row_step),
+        adjacent_(panel.series_step == 1 && count == kLanes),
+        same_(panel.series_step == 0) {
+    for (int l = 0; l < kLanes; ++l) offsets_[l] = (l < count ? l : count - 1) * panel.series_step;
+    // Two vectors on, in whichever direction the series lie.
+    ahead_ = panel.series_step == 1 ? kSeriesAhead : 2 * kLanes * panel.series_step;
+    sweep_ = panel.series_step == 1 || row_step_ != 1 ? row_step_ : kLanes;
+  }
+
+  FASTCURVE_INLINE Vec operator[](std::size_t row) const {
+    const double* at = data_ + static_cast<std::ptrdiff_t>(row) * row_step_;
+    if (adjacent_) return load(at);
+    if (same_) return splat(*at);
+#if FASTCURVE_LANES > 1
+    Vec v{};
+    for (int l = 0; l < kLanes; ++l) v[l] = at[offsets_[l]];
+    return v;
+#else
+    return *at;
+#endif
+  }
+
+  /// Each lane's entry in a row of its own.
+  FASTCURVE_INLINE Vec pick(Vec rows) const {
+    double values[kLanes];
+    for (int l = 0; l < kLanes; ++l) {
+      values[l] = data_[static_cast<std::ptrdiff_t>(lane(rows, l)) * row_step_ + offsets_[l]];
+    }
+    return load(values);
+  }
+
+  /// Called for every row, it asks for the memory of series that come soon. The hardware cannot
+  /// follow as many streams as there are rows.
+  FASTCURVE_INLINE void prefetch([[maybe_unused]] std::size_t row) const {
+#if FASTCURVE_LANES > 1
+    const std::size_t bytes = (ahead_ + row * sweep_) * sizeof(double);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::size_t>(data_) + bytes));
+#endif
+  }
+
+ private:
+  static constexpr std::ptrdiff_t kSeriesAhead = 16;
+
+  const double* data_;
+  std::ptrdiff_t row_step_;
+  bool adjacent_;
+  bool same_;
+  std::ptrdiff_t offsets_[kLanes];
+  std::ptrdiff_t ahead_;
+  std::ptrdiff_t sweep_;
+};
+
+template <int Fixed>
+struct Design {
+  static constexpr int kRoom = Fixed > 0 ? Fixed : kMostLaneTerms;
+
+  int given_terms;
+  Vec* table;  // (rows, K): root(w) N_k(x), and zero for a row that does not count
+  std::size_t rows;
+  Vec count;
+  Vec first_row;  // that counts
+  Vec clean;      // flag: no value is bad
+  Vec sound;      // flag: clean, well conditioned and within range
+  Vec lower;
+  Vec upper;
+  Vec nodes[kRoom];
+  Vec scales[kRoom];
+  Vec F[kRoom][kRoom];  // upper triangular: F F^T is the inverse of A
+  Vec C[kRoom][kRoom];  // upper triangular: column k is N_k in powers of x
+  Vec spread[kRoom];    // the standard errors of the powers' coefficients, for unit noise
+  Vec reach[kRoom];     // sum_k |C_jk|
+
+  int terms() const { return Fixed > 0 ? Fixed : given_terms; }
+
+  /// Finds the rows that count, and leaves their roots and x in the table's first two columns.
+  template <bool Weighted>
+  void survey(const LaneReader& x_reader, const LaneReader& y_reader, const LaneReader& roots,
+              Vec lengths, bool omit_nan) {
+    const int K = terms();
+    const Vec infinity = splat(HUGE_VAL);
+    Vec counted{};
+    Vec present{};
+    Vec largest{};
+    Vec first{};
+    Vec least = infinity;
+    Vec most = -infinity;
+    Vec row = splat(static_cast<double>(rows));
+    for (std::size_t i = rows; i-- > 0;) {
+      row -= 1.0;
+      const Vec x = x_reader[i];
+      const Vec y = y_reader[i];
+      const Vec root = row < lengths ? (Weighted ? roots[i] : splat(1.0)) : Vec{};
+      Vec size = max(magnitude(x), max(magnitude(y), Vec{}));
+      if constexpr (Weighted) size = root < 0.0 ? infinity : max(root, size);
+      largest = max(root != 0.0 ? size : Vec{}, largest);
+      present += flag(root != 0.0);
+      // NOLINTNEXTLINE(misc-redundant-expression): false for NaN
+      const auto counts = (x == x) & (y == y) & (root > 0.0);
+      counted += flag(counts);
+      first = counts ? row : first;
+      const Vec kept = counts ? x : splat(NAN);
+      least = min(kept, least);
+      most = max(kept, most);
+      table[i * K] = counts ? root : Vec{};
+      if (K > 1) table[i * K + 1] = counts ? x : Vec{};
+    }
+    count = counted;
+    first_row = first;
+    lower = least;
+    upper = most;
+    clean = flag(largest < infinity) * (omit_nan ? splat(1.0) : flag(counted == present));
+  }
+
+  /// After `survey`: spreads the nodes over each series' own range, and factors A.
+  void complete(const double* unit_nodes) {
+    const int K = terms();
+    const Vec radius = (upper - lower) * 0.5;
+    Vec owed = splat(1.0);  // N_k is of order one if the scales so far make up (2 / radius)^k
+    for (int k = 0; k + 1 < K; ++k) {
+      nodes[k] = lower + radius * (1.0 + unit_nodes[k]);
+      owed *= 2.0 / radius;
+      scales[k] = power_of_two_below(owed);
+      owed /= scales[k];
+    }
+
+    Vec A[kRoom][kRoom];
+    for (int j = 0; j < K; ++j) {
+      for (int k = j; k < K; ++k) A[j][k] = Vec{};
+    }
+    for (std::size_t i = 0; i < rows; ++i) {
+      Vec N[kRoom];
+      N[0] = table[i * K];
+      const Vec x = table[i * K + (K > 1 ? 1 : 0)];
+      for (int k = 1; k < K; ++k) {
+        table[i * K + k] = N[k] = N[k - 1] * ((x - nodes[k - 1]) * scales[k - 1]);
+      }
+      for (int j = 0; j < K; ++j) {
+        for (int k = j; k < K; ++k) A[j][k] += N[j] * N[k];
+      }
+    }
+    Vec largest{};
+    for (int k = 0; k < K; ++k) largest = max(A[k][k], largest);
+    for (int j = 0; j < K; ++j) {
+      for (int k = j; k < K; ++k) F[j][k] = A[j][k];
+    }
+    const Vec condition = largest * factor_and_invert();
+    sound = clean * flag((condition < kMostLaneCondition) & is_safe(largest));
+    express_in_powers();
+  }
+
+  /// Replaces A = R^T R, held in F, by the inverse of R. Returns the trace of the inverse of A,
+  /// which is NaN or infinite if A is singular.
+  Vec factor_and_invert() {
+    const int K = terms();
+    for (int j = 0; j < K; ++j) {
+      for (int k = j; k < K; ++k) {
+        Vec sum = F[j][k];
+        for (int i = 0; i < j; ++i) sum -= F[i][j] * F[i][k];
+        F[j][k] = k == j ? 1.0 / square_root(sum) : sum * F[j][j];
+      }
+    }
+    Vec trace{};
+    for (int k = 0; k < K; ++k) {
+      for (int j = 0; j < k; ++j) {
+        Vec sum{};
+        for (int i = j; i < k; ++i) sum -= F[j][i] * F[i][k];
+        F[j][k] = sum * F[k][k];
+      }
+      for (int j = 0; j <= k; ++j) trace += F[j][k] * F[j][k];
+    }
+    return trace;
+  }
+
+  void express_in_powers() {
+    const int K = terms();
+    C[0][0] = splat(1.0);
+    for (int k = 1; k < K; ++k) {
+      for (int j = 0; j <= k; ++j) {
+        const Vec raised = j > 0 ? C[j - 1][k - 1] : Vec{};
+        const Vec shifted = j < k ? C[j][k - 1] * nodes[k - 1] : Vec{};
+        C[j][k] = (raised - shifted) * scales[k - 1];
+      }
+    }
+    for (int j = 0; j < K; ++j) {
+      Vec variance{};
+      reach[j] = Vec{};
+      for (int k = j; k < K; ++k) {
+        Vec sum{};
+        for (int i = j; i <= k; ++i) sum += C[j][i] * F[i][k];
+        variance += sum * sum;
+        reach[j] += magnitude(C[j][k]);
+      }
+      spread[j] = square_root(variance);
+      sound *= flag(is_safe(spread[j]) & is_safe(C[j][j]));
+    }
+  }
+
+  /// Writes one lane as a row of BatchOutput::designs.
+  void save(int l, double* to) const {
+    const int K = terms();
+    *to++ = lane(lower, l);
+    *to++ = lane(upper, l);
+    for (int k = 0; k + 1 < K; ++k) *to++ = lane(nodes[k], l);
+    for (int k = 0; k + 1 < K; ++k) *to++ = lane(scales[k], l);
+    for (int k = 0; k < K; ++k) {
+      for (int j = 0; j <= k; ++j) *to++ = lane(F[j][k], l);
+    }
+  }
+};
+
+}  // namespace
+}  // namespace fastcurve::simd

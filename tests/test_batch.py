@@ -1,0 +1,269 @@
+"""Each series of a batch gets what a fit of its own gives."""
+
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import fastcurve as fc
+from exact import FAMILIES, digits, exact_fit, make_data, probes
+
+
+def assert_same_fit(found, alone, x):
+    """Coefficients are compared on their own scale, or that of their errors if it is larger."""
+    assert (found.n, found.domain, found.degree) == (alone.n, alone.domain, alone.degree)
+    scale = np.fmax(np.abs(alone.coef), alone.stderr)
+    assert (np.abs(found.coef - alone.coef) <= 1e-10 * scale).all()
+    for name in ("stderr", "rss", "edf", "residual_std"):
+        assert_allclose(getattr(found, name), getattr(alone, name), rtol=1e-10)
+    assert_allclose(found.r_squared, alone.r_squared, atol=1e-10)
+    assert_allclose(found(x), alone(x), rtol=0, atol=1e-12 * np.nanmax(np.abs(alone(x))))
+
+
+def assert_matches_single_fits(x, y, degree, **options):
+    """y is (rows, series); x and the options that are arrays have that shape or one dimension."""
+    batch = fc.fit_polynomial_batch(x, y, degree, **options)
+    for i in range(y.shape[1]):
+
+        def of_series(values, i=i):
+            return values[:, i] if np.ndim(values) == 2 else values
+
+        own = {name: of_series(value) for name, value in options.items()}
+        try:
+            alone = fc.fit_polynomial(of_series(x), y[:, i], degree, **own)
+        except ValueError:
+            assert not batch.ok[i]
+            assert np.isnan([*batch.coef[i], *batch.stderr[i], batch.rss[i]]).all()
+            continue
+        assert_same_fit(batch[i], alone, np.array(alone.domain))
+        assert_array_equal(batch.coef[i], batch[i].coef)
+        assert_array_equal(batch.stderr[i], batch[i].stderr)
+        assert (batch.n[i], batch.rss[i]) == (batch[i].n, batch[i].rss)
+    return batch
+
+
+def noisy(rows, *shape, seed=0):
+    rng = np.random.default_rng(seed)
+    trend = np.linspace(0, 3, rows).reshape(-1, *[1] * len(shape))
+    return trend + rng.normal(size=(rows, *shape))
+
+
+def with_gaps(y, share=0.2):
+    return np.where(np.random.default_rng(5).random(y.shape) < share, np.nan, y)
+
+
+def test_a_wholly_masked_series_does_not_stop_the_batch():
+    x = np.arange(4.0)
+    batch = fc.fit_polynomial_batch(x, np.ma.masked_invalid(np.c_[5 - 2 * x, [np.nan] * 4]), 1)
+    assert_allclose(batch.coef, [[5, -2], [np.nan, np.nan]], rtol=1e-12)
+    assert (batch.ok.tolist(), batch.n.tolist()) == ([True, False], [4, 0])
+
+
+def test_a_series_with_one_point_gets_no_line():
+    x = np.arange(1.0, 5)
+    y = np.c_[1 + 2 * x, [np.nan, np.nan, 6, np.nan]]
+    batch = fc.fit_polynomial_batch(x, y, 1, nan_policy="omit")
+    assert_allclose(batch.coef, [[1, 2], [np.nan, np.nan]], rtol=1e-12)
+    assert_allclose(batch([0, 10]), [[1, 21], [np.nan, np.nan]], rtol=1e-12)
+    assert (batch.ok.tolist(), batch.n.tolist()) == ([True, False], [4, 1])
+    with pytest.raises(ValueError, match="series 1 has no fit"):
+        batch[1]
+
+
+def test_shared_weights_in_three_dimensions_leave_the_input_alone():
+    y = np.array([1.0, 3, 2, 6, 5])[:, None, None] * np.ones((5, 2, 3))
+    before = y.tobytes()
+    batch = fc.fit_polynomial_batch(np.arange(5.0), y, 1, weights=[1.0, 4, 1, 9, 1])
+    assert_allclose(batch.coef, np.broadcast_to([444 / 311, 430 / 311], (2, 3, 2)), rtol=1e-12)
+    assert y.tobytes() == before
+
+
+def test_each_series_may_have_its_own_weights():
+    y = np.array([1.0, 3, 2, 6, 5])
+    weights = np.c_[np.ones(5), [1, 4, 1, 9, 1]]
+    batch = fc.fit_polynomial_batch(np.arange(5.0), np.c_[y, y], 1, weights=weights)
+    assert_allclose(batch.coef, [[1.2, 1.1], [444 / 311, 430 / 311]], rtol=1e-12)
+
+
+@pytest.mark.parametrize("degree", [0, 1, 2, 3, 6, 12, 25])
+@pytest.mark.parametrize("offset", [0, 1.7e9])
+def test_series_with_gaps_and_corners_match_single_fits(degree, offset):
+    x = offset + 3600.0 * np.arange(120)
+    y = noisy(120, 21)
+    y[:, 5:15] = with_gaps(y[:, 5:15])
+    y[8:, 1] = y[:-30, 2] = y[4:-4, 3] = y[20:-1, 4] = np.nan
+    assert_matches_single_fits(x, y, degree, nan_policy="omit")
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("degree", [1, 3, 9])
+def test_hard_x_keeps_its_digits(family, degree):
+    x, y, weights = make_data(family, 150)
+    batch = fc.fit_polynomial_batch(x, np.c_[y, -y], degree, weights=weights)
+    at = probes(x)
+    assert digits(batch(at)[0], exact_fit(x, y, degree, weights=weights)(at)) > 13
+    assert_same_fit(batch[0], fc.fit_polynomial(x, y, degree, weights=weights), at)
+
+
+@given(
+    seed=st.integers(0, 2**32),
+    rows=st.integers(1, 40),
+    degree=st.integers(0, 5),
+    spread=st.sampled_from([None, "weights", "sigma"]),
+    own_x=st.booleans(),
+    own_spread=st.booleans(),
+    masked=st.booleans(),
+    ridge=st.sampled_from([0.0, 0.0, 0.0, 0.5]),
+    noise=st.sampled_from([1, 1e-3, 1e-8]),
+)
+def test_any_mix_of_options_matches_single_fits(
+    seed, rows, degree, spread, own_x, own_spread, masked, ridge, noise
+):
+    rng = np.random.default_rng(seed)
+    x = rng.integers(-9, 30, (rows, 11) if own_x else rows) / 7
+    y = with_gaps(x.reshape(rows, -1) + noise * rng.normal(size=(rows, 11)), 0.05)
+    if masked:
+        y = np.ma.array(y, mask=rng.random(y.shape) < 0.1)
+    options = {"ridge": ridge, "nan_policy": "omit"}
+    if spread:
+        size = y.shape if own_spread else rows
+        options[spread] = rng.integers(0 if spread == "weights" else 1, 9, size) / 2
+    assert_matches_single_fits(x, y, degree, **options)
+
+
+@pytest.mark.parametrize("unit", [1e-300, 1e-160, 1e-40, 1e40, 1e160, 1e300])
+@pytest.mark.parametrize("scaled", ["x", "y", "weights", "sigma"])
+def test_extreme_units_match_single_fits(unit, scaled):
+    given = {"x": np.linspace(1, 2, 20), "y": noisy(20, 5)}
+    given[scaled] = given.get(scaled, np.linspace(1, 3, 20)) * unit
+    assert_matches_single_fits(given.pop("x"), given.pop("y"), 1, **given)
+
+
+def test_constant_series_are_exact():
+    levels = np.array([0, 0.1, -1e300, 1e-300, 7])
+    batch = fc.fit_polynomial_batch(1.7e9 + np.arange(9), np.ones((9, 1)) * levels, 2)
+    assert_array_equal(batch.coef, np.c_[levels, np.zeros((5, 2))])
+    assert_array_equal(batch.rss, 0)
+    assert batch[1].r_squared == 1
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2, -1])
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i2", ">f8"])
+@pytest.mark.parametrize(
+    "arrange", [np.ascontiguousarray, np.asfortranarray, lambda y: y.repeat(2, 1)[::-1, ::2]]
+)
+def test_any_axis_layout_and_type_agrees_with_numpy(axis, dtype, arrange):
+    y = arrange((100 * noisy(19, 37, 6)).astype(dtype))
+    x = np.sqrt(np.arange(y.shape[axis]))
+    series = np.moveaxis(y, axis, 0).astype(float)
+    expected = np.polyfit(x, series.reshape(len(x), -1), 2)[::-1].T.reshape(*series.shape[1:], 3)
+    own_x = np.moveaxis(x[:, None, None] + 0 * series, 0, axis)
+    for given_x in (x, own_x):
+        batch = fc.fit_polynomial_batch(given_x, y, 2, axis=axis)
+        assert_allclose(batch.coef, expected, atol=1e-9)
+        assert_array_equal(batch[3, -2].coef, batch.coef[3, -2])
+
+
+@pytest.mark.parametrize("rows", [3000, 40_000])
+def test_long_series_match_single_fits(rows):
+    assert_matches_single_fits(np.arange(rows) / 3, with_gaps(noisy(rows, 3)), 2, nan_policy="omit")
+
+
+def test_bits_depend_on_neither_threads_nor_neighbours(set_threads):
+    x, y = np.arange(50.0), noisy(50, 9000)
+    whole = fc.fit_polynomial_batch(x, y, 3)
+    y[:, ::3] = with_gaps(y[:, ::3], 0.85)
+    found = []
+    for threads in (1, 3):
+        set_threads(threads)
+        found.append(fc.fit_polynomial_batch(x, y, 3, nan_policy="omit"))
+    assert pickle.dumps(found[0]) == pickle.dumps(found[1])
+    assert_array_equal(found[0].coef[1::3], whole.coef[1::3])
+
+
+@pytest.mark.parametrize("ridge", [0, 0.1])
+def test_a_member_has_bands_and_saves(ridge):
+    x, y, at = np.linspace(1, 4, 30), noisy(30, 3), np.array([0, 2.5, 9])
+    y[3:27, 1] = y[5, 2] = np.nan
+    batch = fc.fit_polynomial_batch(x, y, 3, ridge=ridge, nan_policy="omit")
+    for i, fit in enumerate(pickle.loads(pickle.dumps(batch))):
+        alone = fc.fit_polynomial(x, y[:, i], 3, ridge=ridge, nan_policy="omit")
+        fit = fc.from_json(fit.to_json())
+        assert fit.ridge == ridge
+        assert_allclose(fit.cov, alone.cov, rtol=1e-10)
+        assert_allclose(fit.prediction_band(at), alone.prediction_band(at), rtol=1e-10)
+        assert_array_equal(fit(at), batch(at)[i])
+
+
+def test_dates_share_the_earliest_origin_in_use():
+    k = np.arange(6)
+    dates = np.datetime64("2022-03-01") + k
+    y = np.c_[5 + 0.25 * k, 1.0 - k]
+    y[0] = y[:3, 1] = np.nan
+    week = np.timedelta64(7, "D")
+    for x in (dates, np.c_[dates, dates]):
+        batch = fc.fit_polynomial_batch(x, y, 1, nan_policy="omit", time_unit=week)
+        assert (batch.origin, batch[1].origin, batch.time_unit) == (dates[1], dates[1], week)
+        assert_allclose(batch.coef, [[5.25, 1.75], [0, -7]], atol=1e-12)
+        assert_allclose(pickle.loads(pickle.dumps(batch))(dates[0]), [5, 1], rtol=1e-12)
+
+
+def test_shapes_of_results():
+    batch = fc.fit_polynomial_batch(np.arange(5), noisy(5, 2, 3), 1)
+    assert (batch(1.0).shape, batch([1, 2]).shape, batch([]).shape) == (
+        (2, 3),
+        (2, 3, 2),
+        (2, 3, 0),
+    )
+    assert np.isnan(batch(np.nan)).all()
+    assert repr(batch) == "PolynomialBatch(degree=1, shape=(2, 3), ok=6 of 6)"
+    assert_array_equal(batch[4].coef, batch.coef[1, 1])
+    assert not batch.coef.flags.writeable
+    with pytest.raises(IndexError, match=r"no series \(2, 0\)"):
+        batch[2, 0]
+    with pytest.raises(TypeError, match="by integer position"):
+        batch["a"]
+    assert fc.fit_polynomial_batch([0, 1], [1, 3], 1).coef.shape == (2,)
+    assert fc.fit_polynomial_batch([0, 1], np.empty((2, 0)), 1).coef.shape == (0, 2)
+    assert fc.fit_polynomial_batch([], np.empty((0, 2)), 1).ok.tolist() == [False, False]
+
+
+def spoiled(value, fill=1.0):
+    array = np.full((6, 2, 5), fill)
+    array[4, 1, 3] = value
+    return array
+
+
+OMIT = {"nan_policy": "omit"}
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "message"),
+    [
+        ({"y": spoiled(np.nan)}, ValueError, r"series \[1, 3\], y has a missing .* index 4"),
+        ({"y": spoiled(np.inf), **OMIT}, ValueError, "y must be finite"),
+        ({"y": spoiled(np.inf, np.nan), **OMIT}, ValueError, "y must be finite"),
+        ({"x": [0, 1, 2, 3, np.nan, 5], "y": spoiled(np.inf), **OMIT}, ValueError, "y must be fin"),
+        ({"x": [0, 1, np.nan, 3, 4, 5]}, ValueError, "x has a missing"),
+        ({"weights": spoiled(-1), **OMIT}, ValueError, "weights must be finite and not negative"),
+        ({"weights": spoiled(np.nan)}, ValueError, "weights has a missing"),
+        ({"sigma": spoiled(0)}, ValueError, "sigma must be positive"),
+        ({"sigma": spoiled(np.inf)}, ValueError, "sigma must be positive"),
+        ({"sigma": 1, "weights": 1}, ValueError, "not both"),
+        ({"x": np.arange(5)}, ValueError, "x must have length 6"),
+        ({"weights": np.ones((2, 5))}, ValueError, "weights must have length 6"),
+        ({"x": 1_750_000_000_000_000_000 + 50 * np.arange(6)}, ValueError, "cannot tell apart"),
+        ({"axis": 3}, ValueError, "axis must be between -3 and 2"),
+        ({"y": 1.0}, ValueError, "y must have at least one dimension"),
+        ({"ridge": -1}, ValueError, "ridge"),
+        ({"degree": "auto"}, TypeError, "degree must be an integer"),
+        ({"y": spoiled(1) * 1j}, TypeError, "y must hold real numbers"),
+        ({"time_unit": np.timedelta64(1, "h")}, TypeError, "time_unit is for dates"),
+    ],
+)
+def test_bad_input_is_named(change, error, message):
+    with pytest.raises(error, match=message):
+        fc.fit_polynomial_batch(**{"x": np.arange(6), "y": spoiled(2), "degree": 1, **change})
