@@ -1,0 +1,25 @@
+from collections.abc import Callable
+
+from .._arrays import Floats
+from .._input import Data
+from . import Fit
+
+__all__ = ["MOST_SEGMENTS", "SegmentsFit", "fit_segments"]
+
+MOST_SEGMENTS: int
+
+class SegmentsFit(Fit):
+    knots: Floats
+    values: Floats
+    profile: Floats
+    def __init__(self, fit: Fit, knots: Floats, values: Floats, profile: Floats, /) -> None: ...
+    def breakpoint_intervals(self, level: float, /) -> Floats: ...
+
+def fit_segments(
+    data: Data,
+    segments: int,
+    breakpoints: Floats | None,
+    min_points: int,
+    x_value: Callable[[float], object] | None,
+    /,
+) -> SegmentsFit: ...

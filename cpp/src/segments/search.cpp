@@ -1,0 +1,254 @@
+#include "segments/search.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "fastcurve/core/segments.hpp"
+#include "fit/criterion.hpp"
+#include "segments/grid.hpp"
+#include "segments/moves.hpp"
+
+namespace fastcurve::core::segments {
+namespace {
+
+// Fewer points to a segment let it chase the noise of one of them.
+constexpr std::int64_t kDefaultMinPoints = 5;
+// The effort of the search. Ten times as much lowers the RSS of about 1 noisy problem in 100.
+constexpr int kReach = 6;
+constexpr std::size_t kExchangedKnots = 5;
+constexpr std::size_t kPlacesPerExchange = 2;
+constexpr int kNearPlaces = 3;
+constexpr int kOutliers = 3;
+constexpr int kMostRegrids = 3;
+constexpr int kMostPooledSegments = 8;
+constexpr int kMostExchanges = 50;
+// Starts are compared after a rough descent, to this share of the variance of one point.
+constexpr double kRoughGain = 1e-2;
+// A share of the RSS that is only its rounding.
+constexpr double kNoGain = 1e-13;
+// A step in y takes two more segments to pay off, and a spike three.
+constexpr int kPatience = 3;
+
+// On so few cells one point's noise is a large share of the RSS, and so makes many deep minima.
+constexpr int kFewCells = 200;
+
+/// Many places to a segment, but fewer as the cost, their square times the segments, grows.
+int grid_size(const Table& table, int segments) {
+  const int count = std::min(16 * segments, 96 + 3 * segments);
+  return table.size() <= kFewCells ? std::max(count, kFewCells) : count;
+}
+
+std::size_t rival_count(const Table& table) { return table.size() <= kFewCells ? 20 : 6; }
+
+/// The search for one number of segments.
+class Search {
+ public:
+  Search(const Table& table, const Goal& goal, int segments)
+      : table_(table),
+        goal_(goal),
+        segments_(segments),
+        min_points_(min_points_for(table, goal, segments)),
+        moves_(table, min_points_) {}
+
+  const Chain& best() const { return best_; }
+
+  /// Descends from these knots, if there are any, and returns whether that beat the best.
+  bool try_start(const Knots& knots, int reach = kReach) {
+    if (knots.empty() || is_exact()) return false;
+    Chain chain = moves_.polish(knots, reach, rough());
+    if (segments_ <= kMostPooledSegments) {
+      pool_.insert(pool_.end(), chain.knots.begin(), chain.knots.end());
+    }
+    const bool clearly = chain.rss < best_.rss * (1.0 - rough());
+    if (chain.rss < best_.rss || best_.knots.empty()) best_ = std::move(chain);
+    return clearly;
+  }
+
+  void try_adding_to(const Knots& fewer) {
+    const std::vector<Chain> more = moves_.insertions(fewer);
+    if (!more.empty()) try_start(more.front().knots);
+  }
+
+  void try_removing_from(const Knots& more) { try_start(moves_.removals(more).front().knots); }
+
+  void explore() {
+    if (segments_ > 2)
+      try_grid(spread_places(table_, grid_size(table_, segments_)), rival_count(table_));
+    if (best_.knots.empty()) {
+      Knots packed(segments_ + 1, table_.first());
+      packed.back() = table_.last();
+      try_start(packed, table_.size());
+    }
+    for (int round = 0; round < kMostRegrids && segments_ > 2 && !is_exact(); ++round) {
+      for (int done = 0; done < kMostExchanges && exchange();) ++done;
+      const double phase = (round + 0.25) / kMostRegrids;
+      Knots places = spread_places(table_, grid_size(table_, segments_), phase);
+      places.insert(places.end(), pool_.begin(), pool_.end());
+      add_near_knots(places);
+      add_near_outliers(places);
+      if (!try_grid(std::move(places), rival_count(table_))) break;
+    }
+  }
+
+  /// Lets all knots move a few cells at once, over ridges that stop each alone.
+  void shuffle() {
+    for (int round = 0; round < kMostRegrids && segments_ > 2; ++round) {
+      Knots places;
+      add_near_knots(places);
+      if (!try_grid(std::move(places), 2)) break;
+    }
+  }
+
+  Chain finish() { return moves_.polish(best_.knots, kReach, kNoGain); }
+
+ private:
+  bool is_exact() const { return best_.rss <= goal_.rss_floor; }
+  double rough() const { return std::max(kNoGain, kRoughGain / static_cast<double>(goal_.rows)); }
+
+  bool try_grid(Knots places, std::size_t rivals) {
+    bool gained = false;
+    for (const Knots& knots :
+         Grid(table_, std::move(places), segments_, min_points_).rivals(rivals)) {
+      gained = try_start(knots) || gained;
+    }
+    return gained;
+  }
+
+  /// Takes one of the least useful knots to a better place, if it finds one.
+  bool exchange() {
+    std::vector<Chain> fewer = moves_.removals(best_.knots);
+    fewer.resize(std::min(fewer.size(), kExchangedKnots));
+    for (const Chain& rest : fewer) {
+      std::vector<Chain> more = moves_.insertions(rest.knots);
+      more.resize(std::min(more.size(), kPlacesPerExchange));
+      for (const Chain& chain : more) {
+        const bool is_new = std::abs(chain.rss - best_.rss) > best_.rss * rough();
+        if (is_new && try_start(chain.knots)) return true;
+      }
+    }
+    return false;
+  }
+
+  void add_place(int cell, Knots& places) const {
+    if (cell >= 0 && cell < table_.size()) places.push_back(table_.on(cell));
+  }
+
+  void add_near_knots(Knots& places) const {
+    places.insert(places.end(), best_.knots.begin(), best_.knots.end());
+    for (int j = 1; j < segments_; ++j) {
+      for (int step = -kNearPlaces; step <= kNearPlaces; ++step) {
+        add_place(best_.knots[j].cell + step, places);
+      }
+    }
+  }
+
+  /// A spike or a step needs several knots close together, which no even grid offers.
+  void add_near_outliers(Knots& places) const {
+    const Sides sides(table_, best_.knots);
+    std::vector<std::pair<double, int>> misses;
+    misses.reserve(table_.size());
+    for (int j = 0; j < segments_; ++j) {
+      const Line line = sides.line(j);
+      for (int c = best_.knots[j].cell; c < best_.knots[j + 1].cell; ++c) {
+        const double miss = table_[c].y - line(table_[c].x);
+        misses.emplace_back(-table_[c].weight * miss * miss, c);
+      }
+    }
+    const auto end = misses.begin() + std::min(kOutliers, table_.size());
+    std::partial_sort(misses.begin(), end, misses.end());
+    for (auto miss = misses.begin(); miss != end; ++miss) {
+      const Knot peak = table_.on(miss->second);
+      add_place(table_.latest_before(peak, min_points_), places);
+      add_place(peak.cell, places);
+      add_place(table_.earliest_after(peak, min_points_), places);
+    }
+  }
+
+  const Table& table_;
+  const Goal& goal_;
+  int segments_;
+  std::int64_t min_points_;
+  Moves moves_;
+  Chain best_;
+  Knots pool_;  // of the local minima so far, which a grid can combine anew
+};
+
+/// About the RSS that noise alone would leave, from separate lines through many short runs.
+double noise_rss(const Table& table, std::int64_t rows) {
+  constexpr int kCellsPerRun = 4;
+  const int runs = std::clamp(table.size() / kCellsPerRun, 1, 4 * kMostSegments);
+  const auto edge = [&](std::int64_t run) { return static_cast<int>(run * table.size() / runs); };
+  double rss = 0.0;
+  for (int run = 0; run < runs; ++run) rss += table.range(edge(run), edge(run + 1)).rss;
+  return rss * static_cast<double>(rows) / std::max(1.0, static_cast<double>(rows) - 2.0 * runs);
+}
+
+/// Quick searches for ever more segments, and then full ones for the counts that score well.
+Chain choose(const Table& table, const Goal& goal, const Knots& known) {
+  const std::int64_t room =
+      goal.min_points > 0 ? (table.distinct() - 1) / (goal.min_points - 1) : table.distinct();
+  const auto most = static_cast<int>(std::clamp<std::int64_t>(
+      std::min({room, table.distinct() / 2, std::int64_t{table.size() - 1}}), 1, kMostSegments));
+  const auto score = [&](double rss, int segments) {
+    return information_criterion(std::max(rss, goal.rss_floor), goal.rows, 2.0 * segments);
+  };
+  std::vector<Search> ladder;  // k segments at k - 1
+  const auto score_of = [&](int k) { return score(ladder[k - 1].best().rss, k); };
+  ladder.emplace_back(table, goal, 1).explore();
+
+  const double noise = noise_rss(table, goal.rows);
+  std::optional<Grid> grid;
+  int chosen = 1;
+  for (int k = 2, covered = 0; k <= most; ++k) {
+    const int ahead = static_cast<int>(known.size()) - 1 - k;
+    const double hope = k <= chosen + kPatience || ahead >= 0 ? 0.0 : noise;
+    if (!(score(hope, k) < score_of(chosen))) break;
+    if (k > covered) {
+      covered = std::min(most, 4 * k + 2);
+      grid.emplace(table, spread_places(table, grid_size(table, covered / 2 + 1)), covered,
+                   min_points_for(table, goal, covered));
+    }
+    Search& next = ladder.emplace_back(table, goal, k);
+    if (ahead == 0) next.try_start(known);
+    next.try_start(grid->best(k));
+    next.try_adding_to(ladder[k - 2].best().knots);
+    if (next.best().knots.empty()) next.explore();
+    if (score_of(k) < score_of(chosen)) chosen = k;
+  }
+
+  // A quick search may need a spare knot to find what a full one finds without.
+  const double margin = std::log(static_cast<double>(goal.rows));
+  const int top = static_cast<int>(ladder.size());
+  for (int k = std::min(top, chosen + kPatience); k >= std::max(1, chosen - 1); --k) {
+    if (k < top) ladder[k - 1].try_removing_from(ladder[k].best().knots);
+    if (k < top && k + 1 == chosen && score_of(k) <= score_of(chosen)) chosen = k;
+    if (score_of(k) < score_of(chosen) + margin) ladder[k - 1].explore();
+    if (score_of(k) <= score_of(chosen)) chosen = k;
+  }
+  return ladder[chosen - 1].finish();
+}
+
+}  // namespace
+
+std::int64_t min_points_for(const Table& table, const Goal& goal, int segments) {
+  if (goal.min_points > 0) return goal.min_points;
+  return std::clamp<std::int64_t>(table.distinct() / segments, 2, kDefaultMinPoints);
+}
+
+Chain search(const Table& table, const Goal& goal, const Knots& known) {
+  if (goal.segments == 0) return choose(table, goal, known);
+  Search one(table, goal, goal.segments);
+  one.try_start(known);
+  one.explore();
+  return one.finish();
+}
+
+Chain settle(const Table& table, const Goal& goal, const Knots& knots, int reach) {
+  Search near(table, goal, static_cast<int>(knots.size()) - 1);
+  near.try_start(knots, reach);
+  near.shuffle();
+  return near.finish();
+}
+
+}  // namespace fastcurve::core::segments

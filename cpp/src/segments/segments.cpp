@@ -1,0 +1,233 @@
+#include "fastcurve/core/segments.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "fastcurve/core/piecewise.hpp"
+#include "fit/criterion.hpp"
+#include "fit/statistics.hpp"
+#include "runtime/errors.hpp"
+#include "segments/errors.hpp"
+#include "segments/profile.hpp"
+#include "segments/search.hpp"
+
+namespace fastcurve::core {
+namespace segments {
+namespace {
+
+// Each takes a pass. More are needed only by a knot with nothing to find, which gains nothing.
+constexpr int kMostRefinements = 6;
+// Bins that blur the RSS by fewer variances of a point cannot pay for a knot, or misplace one.
+constexpr double kHarmlessBlur = 8.0;
+// Of the gap between two x. A knot so near one is off it only by rounding.
+constexpr double kSnap = 1e-11;
+// Below this share of the sum of squares, an RSS from the sums of bins has under 9 digits.
+constexpr double kLeastBinnedRss = 1e-5;
+
+void check(const SegmentsOptions& options) {
+  if (options.segments < 0 || options.segments > kMostSegments) {
+    refuse("segments must be between 1 and ", kMostSegments, ", got ", options.segments);
+  }
+  if (options.min_points < 0 || options.min_points == 1) {
+    refuse("min_points must be at least 2, got ", options.min_points);
+  }
+  if (!options.breakpoints) return;
+  const std::size_t count = options.breakpoints->size();
+  if (count >= kMostSegments) {
+    refuse("breakpoints must have at most ", kMostSegments - 1, " entries, got ", count);
+  }
+  if (options.segments != 0 && options.segments != static_cast<int>(count) + 1) {
+    refuse("segments must be one more than the number of breakpoints, ", count, ", got ",
+           options.segments, "; give only one of the two");
+  }
+  if (options.min_points != 0) {
+    refuse("min_points is for searched breakpoints; it does not combine with given ones, got ",
+           options.min_points);
+  }
+}
+
+/// Of y about its weighted mean.
+double total_squares(const Line& all) { return all.rss + all.spread * all.slope * all.slope; }
+
+double floor_of(const Source& source) {
+  const Line all = source.table().range(0, source.table().size());
+  const double total = total_squares(all);
+  const double mean = all.y + source.units().y.level * source.units().y.y_scale;
+  return static_cast<double>(rss_floor(total + all.weight * mean * mean, total));
+}
+
+std::string text_of(double x, const SegmentsOptions& options) {
+  return options.x_text ? options.x_text(x) : to_text(x);
+}
+
+Knots given_knots(Source& source, std::vector<double> breakpoints, Interval domain,
+                  const SegmentsOptions& options) {
+  for (const double x : breakpoints) {
+    if (!(x > domain.lower && x < domain.upper)) {
+      refuse("breakpoints must lie strictly between the smallest and largest x, ",
+             text_of(domain.lower, options), " and ", text_of(domain.upper, options), ", got ",
+             text_of(x, options));
+    }
+  }
+  std::sort(breakpoints.begin(), breakpoints.end());
+  Knots knots{source.table().first()};
+  for (const double x : breakpoints) {
+    const Knot knot = source.table().knot(source.units().to_table(x));
+    if (knot == knots.back())
+      refuse("breakpoints must be distinct, got ", text_of(x, options), " twice");
+    knots.push_back(knot);
+  }
+  knots.push_back(source.table().last());
+  source.open_around(knots);
+  return knots;
+}
+
+/// Puts the knots on x that the caller's units can hold.
+void round_knots(const Source& source, Knots& knots) {
+  const Table& table = source.table();
+  for (std::size_t j = 1; j + 1 < knots.size(); ++j) {
+    const double below = table[knots[j].cell - 1].x;
+    const double above = table[knots[j].cell].x;
+    double x = knots[j].x;
+    for (const double end : {below, above}) {
+      if (std::abs(x - end) < kSnap * (above - below)) x = end;
+    }
+    knots[j] = table.knot(source.units().to_table(source.units().to_caller(x)));
+  }
+}
+
+Knots searched_knots(Source& source, const Goal& goal) {
+  const int count = std::max(1, goal.segments);
+  const std::int64_t points = min_points_for(source.table(), goal, count);
+  const std::int64_t distinct = source.table().distinct();
+  if (points - 1 > (distinct - 1) / count) {
+    refuse("segments=", count, " with min_points=", points, " needs at least ",
+           count * (static_cast<double>(points) - 1.0) + 1.0, " distinct x values, got ", distinct,
+           "; lower segments or min_points");
+  }
+  Chain chain = search(source.table(), goal);
+  for (int round = 0;; ++round) {
+    const bool is_blurred =
+        source.blur(chain.knots) * static_cast<double>(goal.rows) > kHarmlessBlur * chain.rss;
+    if (!source.open_around(chain.knots)) break;
+    const Table& table = source.table();
+    if (round >= kMostRefinements) {
+      table.make_room(chain.knots, min_points_for(table, goal, chain.segments()));
+      continue;
+    }
+    chain = settle(table, goal, chain.knots, source.rows_per_bin());
+    if (is_blurred) chain = search(table, goal, chain.knots);
+  }
+  round_knots(source, chain.knots);
+  return chain.knots;
+}
+
+/// The fitted y at each knot, in the caller's units.
+std::vector<double> values_at(const Sides& sides, const std::vector<double>& knots,
+                              const CellUnits& units, const SegmentsOptions& options) {
+  std::vector<double> values(knots.size());
+  for (std::size_t j = 0; j < knots.size(); ++j) {
+    const Line both = sides.left[j] + sides.right[j];
+    if (!(both.weight > 0.0)) {
+      refuse("the data do not fix the curve at the breakpoint ", text_of(knots[j], options),
+             ": the segments around it hold too few distinct x; remove or move it");
+    }
+    values[j] = (both.y + units.level * units.y_scale) / units.y_scale;
+  }
+  return values;
+}
+
+Statistics statistics_of(const Source& source, double rss, const Curve& curve, const Data& data,
+                         std::int64_t n, double edf) {
+  const Line all = source.table().range(0, source.table().size());
+  const double total = total_squares(all);
+  if (source.is_coarse() && rss < kLeastBinnedRss * (total + all.weight * all.y * all.y)) {
+    return measure(curve, data, edf);
+  }
+  const CellUnits& units = source.units().y;
+  const int exponent = units.weight_exponent - 2 * exponent_of(units.y_scale);
+  return make_statistics(n, ldexp(Wide(rss), exponent), ldexp(Wide(total), exponent), edf,
+                         data.weighting);
+}
+
+Profile profile_for(const Source& source, const Knots& knots, const Goal& goal, double noise) {
+  const Units& units = source.units();
+  const double deviation =
+      std::ldexp(noise, exponent_of(units.y.y_scale) - units.y.weight_exponent / 2);
+  // Exact data has no noise, yet a knot on a straight stretch of it could be anywhere.
+  const double variance =
+      std::max(goal.rss_floor / static_cast<double>(goal.rows), deviation * deviation);
+  const int count = static_cast<int>(knots.size()) - 1;
+  return profile_of(source.table(), knots, min_points_for(source.table(), goal, count), variance);
+}
+
+SegmentsFit fit(const Data& data, const SegmentsOptions& options) {
+  check(options);
+  const Rows rows(data);
+  const Survey found = survey(rows);
+  if (found.n == 0) refuse_no_rows(data);
+  if (found.x.lower == found.x.upper) {
+    refuse("a segment needs at least 2 distinct x values, got 1: every x is ", found.x.lower);
+  }
+  Source source(rows, found, options.min_points);
+  const Units& units = source.units();
+  const bool searched = !options.breakpoints;
+  const Goal goal{options.segments, options.min_points, found.n, floor_of(source)};
+  const Knots chain = searched ? searched_knots(source, goal)
+                               : given_knots(source, *options.breakpoints, found.x, options);
+
+  std::vector<double> knots(chain.size());
+  for (std::size_t j = 0; j < chain.size(); ++j) knots[j] = units.to_caller(chain[j].x);
+  const Sides sides(source.table(), chain);
+  std::vector<double> values = values_at(sides, knots, units.y, options);
+  const auto curve = std::make_shared<PiecewisePolynomial>(join_vertices(knots, values), found.x);
+  const auto count = static_cast<double>(sides.own.size());
+  const Statistics statistics =
+      statistics_of(source, sides.rss(), *curve, data, found.n, searched ? 2 * count : count + 1);
+  const double noise = statistics.noise();
+  Profile profile = searched ? profile_for(source, chain, goal, noise) : Profile{};
+  std::vector<double> ends = std::exchange(profile.ends, {});
+  for (double& end : ends) end = units.to_caller(end);
+  const auto uncertainty = [=, lines = error_lines(source.table(), chain, searched)] {
+    return uncertainty_of(lines, knots, values, profile, units, noise, searched);
+  };
+  return {Fit(curve, statistics, uncertainty), std::move(knots), std::move(values),
+          std::move(ends)};
+}
+
+}  // namespace
+}  // namespace segments
+
+SegmentsFit::SegmentsFit(Fit fit, std::vector<double> knots, std::vector<double> values,
+                         std::vector<double> profile)
+    : Fit(std::move(fit)),
+      knots_(std::move(knots)),
+      values_(std::move(values)),
+      profile_(std::move(profile)) {
+  if (knots_.size() < 2 || values_.size() != knots_.size() ||
+      (!profile_.empty() &&
+       profile_.size() != (knots_.size() - 2) * 2 * segments::kProfileLevels)) {
+    refuse(knots_.size(), " knots do not match ", values_.size(), " values and a profile of ",
+           profile_.size(), " entries");
+  }
+}
+
+std::vector<Interval> SegmentsFit::breakpoint_intervals(double level) const {
+  const double errors = critical_value(level);
+  std::vector<Interval> intervals;
+  for (std::size_t j = 1; j + 1 < knots_.size(); ++j) {
+    const std::size_t at = 2 * (j - 1) * segments::kProfileLevels;
+    intervals.push_back(
+        profile_.empty()
+            ? Interval{knots_[j], knots_[j]}
+            : segments::read_interval(&profile_[at], {knots_[j - 1], knots_[j + 1]}, errors));
+  }
+  return intervals;
+}
+
+SegmentsFit fit_segments(const Data& data, const SegmentsOptions& options) {
+  return segments::fit(data, options);
+}
+
+}  // namespace fastcurve::core

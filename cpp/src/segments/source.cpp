@@ -1,0 +1,171 @@
+#include "segments/source.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "linalg/scaling.hpp"
+#include "segments/collect.hpp"
+
+namespace fastcurve::core::segments {
+namespace {
+
+// Up to here, sorting all rows costs less than two passes and a search on bins.
+constexpr std::size_t kMostSortedRows = 8192;
+// Ten bins to a segment at the limit of segments, and a search on them that costs under a pass.
+constexpr std::size_t kBins = 1024;
+constexpr std::size_t kSampleRows = 2 * kBins;
+// A sample with kBins distinct x proves room for this many in each of the most segments.
+constexpr std::int64_t kMostSampledMinPoints = 10;
+// A bin wider than this share of the range of x may hide a bend that matters.
+constexpr double kWidestBin = 1.0 / 32;
+// Below these shares of the raw sums, a bin's spread and its RSS are mostly rounding.
+constexpr double kLeastSpreadShare = 1e-5;
+constexpr double kLeastRssShare = 1e-13;
+
+std::vector<double> every_x(const Rows& rows) {
+  std::vector<double> x;
+  x.reserve(rows.size());
+  Points space;
+  rows.for_each_tile(0, rows.size(), [&](const simd::Tile& raw, std::size_t first_row) {
+    const simd::Tile tile = rows.checked(raw, first_row, space);
+    x.insert(x.end(), tile.x, tile.x + tile.n);
+  });
+  return x;
+}
+
+/// Nothing if the sums have cancelled, as they do around a tie or one huge weight.
+std::optional<Line> line_of(const CellSums& sums, const Cells& edges, std::size_t bin,
+                            const Units& units) {
+  const double* moments = sums.moments(bin);
+  const double* products = sums.products(bin);
+  const double mean_u = moments[1] / moments[0];
+  const double mean_y = products[0] / moments[0];
+  const double spread = moments[2] - mean_u * moments[1];
+  const double unit = units.x_scale / edges.scale(bin);
+  if (!(spread > kLeastSpreadShare * moments[2] && spread * unit * unit > kLeastSpread)) return {};
+  const double slope = (products[1] - mean_u * products[0]) / spread;
+  const double rss = sums.squares(bin) - mean_y * products[0] - slope * slope * spread;
+  return Line{moments[0],   units.to_table(edges.origin(bin)) + mean_u * unit,
+              mean_y,       spread * unit * unit,
+              slope / unit, std::max(rss, kLeastRssShare * sums.squares(bin))};
+}
+
+}  // namespace
+
+Units::Units(const Survey& found)
+    : x_scale(unit_scale(found.x.upper / 2 - found.x.lower / 2)), y(found.units()) {
+  // Subtracting an end is exact if the other is within a factor of 2, and needless otherwise.
+  const double nearest = std::clamp(0.0, found.x.lower, found.x.upper);
+  x_shift = found.x.upper - found.x.lower <= std::abs(nearest) ? nearest * x_scale : 0.0;
+  y.level = std::clamp(0.0, found.y.lower, found.y.upper);  // no outlier can round the other y
+  y.weight_exponent -= y.weight_exponent % 2;
+}
+
+Source::Source(const Rows& rows, const Survey& found, std::int64_t min_points)
+    : rows_(rows),
+      units_(found),
+      domain_{units_.to_table(found.x.lower), units_.to_table(found.x.upper)} {
+  if (static_cast<std::size_t>(found.n) <= kMostSortedRows) {
+    table_.emplace(collect_all(rows, units_), std::vector<std::int64_t>{}, domain_);
+  } else {
+    fill_bins(min_points > kMostSampledMinPoints ? every_x(rows) : rows.sample(kSampleRows).x,
+              found.x);
+  }
+}
+
+void Source::fill_bins(std::vector<double> sample, Interval domain) {
+  sample.insert(sample.end(), {domain.lower, domain.upper});
+  sort_by_x(sample, [](double x) { return x; });
+  sample.erase(std::unique(sample.begin(), sample.end()), sample.end());
+  const std::size_t count = std::min(kBins, sample.size() - 1);
+  bins_.resize(count);
+  std::vector<double> edges(count + 1, domain.upper);
+  for (std::size_t b = 0; b < count; ++b) {
+    const std::size_t first = b * (sample.size() - 1) / count;
+    edges[b] = sample[first];
+    bins_[b].distinct = (b + 1) * (sample.size() - 1) / count - first + (b + 1 == count ? 1 : 0);
+  }
+  const Cells& cells = edges_.emplace(std::move(edges));
+  closed_ = count;
+
+  // So few distinct x mean heavy ties, which take little room once merged.
+  std::vector<char> wanted(count, count < kBins ? 1 : 0);
+  if (count == kBins) {
+    const CellSums sums = sum_cells(rows_, cells, 1, units_.y);
+    for (std::size_t b = 0; b < count; ++b) {
+      const Interval bounds{units_.to_table(cells.edges()[b]),
+                            units_.to_table(cells.edges()[b + 1])};
+      const std::optional<Line> line = line_of(sums, cells, b, units_);
+      if (line) bins_[b].sum = *line;
+      wanted[b] = !line || !(line->x > bounds.lower && line->x < bounds.upper) ||
+                  bounds.upper - bounds.lower > kWidestBin * (domain_.upper - domain_.lower);
+    }
+  }
+  open(wanted);
+}
+
+void Source::open(const std::vector<char>& wanted) {
+  table_.reset();
+  if (std::find(wanted.begin(), wanted.end(), 1) != wanted.end()) {
+    std::vector<std::vector<Line>> found = collect_bins(rows_, units_, *edges_, wanted);
+    for (std::size_t b = 0; b < bins_.size(); ++b) {
+      if (wanted[b] == 0) continue;
+      bins_[b].is_open = true;
+      bins_[b].cells = std::move(found[b]);
+      --closed_;
+    }
+  }
+  build_table();
+}
+
+void Source::build_table() {
+  std::size_t count = closed_;
+  for (const Bin& bin : bins_) count += bin.cells.size();
+  std::vector<Line> cells;
+  cells.reserve(2 * count);
+  std::vector<std::int64_t> distinct;
+  distinct.reserve(count);
+  for (const Bin& bin : bins_) {
+    if (!bin.is_open) cells.push_back(bin.sum);
+    cells.insert(cells.end(), bin.cells.begin(), bin.cells.end());
+    distinct.resize(cells.size(), bin.is_open ? 1 : bin.distinct);
+  }
+  table_.emplace(std::move(cells), distinct, domain_);
+}
+
+std::size_t Source::bin_of(const Knot& knot) const {
+  return edges_->index().locate(units_.to_caller(knot.x));
+}
+
+bool Source::open_around(Knots& knots) {
+  if (!is_coarse()) return false;
+  std::vector<char> wanted(bins_.size());
+  bool any = false;
+  for (std::size_t j = 1; j + 1 < knots.size(); ++j) {
+    const std::size_t bin = bin_of(knots[j]);
+    any = any || !bins_[bin].is_open;
+    for (std::size_t b = std::max<std::size_t>(bin, 1) - 1; b <= bin + 1 && b < bins_.size(); ++b) {
+      wanted[b] = !bins_[b].is_open;
+    }
+  }
+  if (!any) return false;
+  open(wanted);
+  for (Knot& knot : knots) knot = table().knot(knot.x);
+  knots.back() = table().last();
+  return true;
+}
+
+double Source::blur(const Knots& knots) const {
+  if (!is_coarse()) return 0.0;
+  const Sides sides(table(), knots);
+  double blur = 0.0;
+  for (int j = 1; j + 1 < static_cast<int>(knots.size()); ++j) {
+    const Bin& bin = bins_[bin_of(knots[j])];
+    const double turn = sides.line(j).slope - sides.line(j - 1).slope;
+    if (!bin.is_open) blur = std::max(blur, bin.sum.spread * turn * turn);
+  }
+  return blur;
+}
+
+}  // namespace fastcurve::core::segments

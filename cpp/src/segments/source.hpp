@@ -1,0 +1,66 @@
+// Turns the rows into a table: exactly if they are few, and else in detail only where it matters.
+#pragma once
+
+#include <optional>
+
+#include "cells/cell_sums.hpp"
+#include "segments/table.hpp"
+
+namespace fastcurve::core::segments {
+
+/// The table's x, y and weights, which are near 1 whatever the caller's.
+struct Units {
+  explicit Units(const Survey& found);
+
+  /// Exact both ways for the data's x.
+  double to_table(double x) const { return x * x_scale - x_shift; }
+  double to_caller(double x) const { return (x + x_shift) / x_scale; }
+
+  double x_scale;
+  double x_shift;
+  CellUnits y;  // its weight exponent is even
+};
+
+/// Large data starts as bins, each summed into one cell. Opening a bin gives each x in it a cell.
+class Source {
+ public:
+  /// Reads the rows, of which some count. Segments will be asked to cover `min_points` distinct x.
+  Source(const Rows& rows, const Survey& found, std::int64_t min_points);
+
+  const Units& units() const { return units_; }
+  const Table& table() const { return *table_; }
+
+  /// Whether some bins are closed.
+  bool is_coarse() const { return closed_ > 0; }
+  int rows_per_bin() const { return static_cast<int>(rows_.size() / bins_.size()); }
+
+  /// Opens the bins around each knot that lies in a closed one, which takes a pass, and places the
+  /// knots in the new table. Returns whether there were any. Otherwise the table is exact for them.
+  bool open_around(Knots& knots);
+
+  /// About how much RSS these knots may owe to lying in closed bins.
+  double blur(const Knots& knots) const;
+
+ private:
+  struct Bin {
+    Line sum;
+    std::int64_t distinct = 0;  // at least
+    bool is_open = false;
+    std::vector<Line> cells;
+  };
+
+  void fill_bins(std::vector<double> sample, Interval domain);
+  void open(const std::vector<char>& wanted);
+  void build_table();
+  std::size_t bin_of(const Knot& knot) const;
+
+  const Rows& rows_;
+  Units units_;
+  Interval domain_;
+  std::optional<Cells> edges_;
+  std::vector<Bin> bins_;
+  std::size_t closed_ = 0;
+  std::optional<Table> table_;
+};
+
+}  // namespace fastcurve::core::segments
