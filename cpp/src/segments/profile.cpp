@@ -114,7 +114,7 @@ std::vector<double> profile_knot(const Table& table, const Knots& knots, int j, 
   return places;
 }
 
-/// Moves one side's ends for knot j out to the places at which the grid has a good enough chain.
+/// Moves one side's `ends`, if given, out to the places at which the grid has a good enough chain.
 /// errors(place) is the rise in RSS there, in standard errors. Returns the places that set them.
 template <class Errors>
 std::vector<int> widen_ends(const Knots& places, double estimate, bool below, const Errors& errors,
@@ -130,7 +130,7 @@ std::vector<int> widen_ends(const Knots& places, double estimate, bool below, co
     for (; level > 0 && here <= level_errors()[level]; --level) {
       const double share = (level_errors()[level] - here) / (outer_errors - here);
       const double end = places[p].x + share * (places[p - inward].x - places[p].x);
-      if ((ends[level] - end) * inward > 0.0) ends[level] = end;
+      if (ends != nullptr && (ends[level] - end) * inward > 0.0) ends[level] = end;
     }
     outer_errors = here;
   }
@@ -200,6 +200,7 @@ Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_poin
     };
     for (const bool below : {true, false}) {
       double* ends = &profile.ends[(2 * j - (below ? 2 : 1)) * kProfileLevels];
+      if (count == 2) ends = nullptr;  // a lone knot's are exact already
       for (const int place : widen_ends(grid.places(), knots[j].x, below, errors, ends)) {
         const double spare = kBandErrors * kBandErrors - errors(place) * errors(place);
         if (spare < 0.0) continue;
