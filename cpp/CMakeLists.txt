@@ -6,11 +6,27 @@ list(FILTER sources EXCLUDE REGEX "simd/kernels\\.cpp$")
 add_library(fastcurve STATIC ${sources})
 add_library(fastcurve::fastcurve ALIAS fastcurve)
 target_include_directories(fastcurve PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-target_link_libraries(fastcurve PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
+target_link_libraries(fastcurve PUBLIC $<BUILD_INTERFACE:fastcurve_eigen> PRIVATE Threads::Threads)
 # The library's Eigen has a private name, so the linker cannot swap in the caller's, which may be
 # another version or built with other flags.
 target_compile_definitions(fastcurve PRIVATE
   Eigen=fastcurve_eigen EIGEN_MPL2_ONLY FASTCURVE_VERSION="${PROJECT_VERSION}")
+
+# The files of one folder share a translation unit, so their private names must differ.
+set_target_properties(fastcurve PROPERTIES UNITY_BUILD ${FASTCURVE_UNITY} UNITY_BUILD_MODE GROUP)
+foreach(source ${sources})
+  get_filename_component(folder ${source} DIRECTORY)
+  get_filename_component(folder ${folder} NAME)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+
+set_source_files_properties(src/cells/survey.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(warnings -Wall -Wextra -Wpedantic)
+else()
+  set(warnings -w)  # the caller's warning flags are meant for the caller's code
+endif()
 
 # `contract` says whether a * b + c may become one instruction: the kernels want that, and
 # double-double arithmetic must not have it.
@@ -18,11 +34,12 @@ function(fastcurve_configure target contract)
   target_compile_features(${target} PUBLIC cxx_std_17)
   target_include_directories(${target} PRIVATE src)
   set_target_properties(${target} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    INTERPROCEDURAL_OPTIMIZATION OFF)  # it would mix code built with different flags
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE
-      -Wall -Wextra -Wpedantic -fno-fast-math -fno-math-errno -fno-trapping-math
-      -ffp-contract=${contract})
+      ${warnings} -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=${contract}
+      $<$<CONFIG:>:-O3>)  # a caller who names no build type has not asked for slow fits
   endif()
 endfunction()
 fastcurve_configure(fastcurve off)
@@ -31,6 +48,7 @@ fastcurve_configure(fastcurve off)
 function(fastcurve_add_kernels name lanes)
   add_library(fastcurve_${name} OBJECT src/simd/kernels.cpp)
   fastcurve_configure(fastcurve_${name} fast)
+  set_target_properties(fastcurve_${name} PROPERTIES UNITY_BUILD OFF)
   target_compile_definitions(fastcurve_${name} PRIVATE FASTCURVE_ISA=${name} FASTCURVE_LANES=${lanes})
   target_compile_options(fastcurve_${name} PRIVATE ${ARGN})
   target_sources(fastcurve PRIVATE $<TARGET_OBJECTS:fastcurve_${name}>)
