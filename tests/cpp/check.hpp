@@ -1,6 +1,7 @@
 // The few assertions that the C++ tests need.
 #pragma once
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -9,6 +10,10 @@ inline void check(bool holds, const std::string& fact) {
   if (holds) return;
   std::fprintf(stderr, "failed: %s\n", fact.c_str());
   std::exit(1);
+}
+
+inline bool near(double value, double expected, double tolerance = 1e-12) {
+  return std::abs(value - expected) <= tolerance * std::abs(expected);
 }
 
 template <class Error, class Call>

@@ -1,0 +1,8 @@
+// The whole Eigen-facing interface.
+#pragma once
+
+#include "fastcurve/core/config.hpp"
+#include "fastcurve/curve_fitting.hpp"
+#include "fastcurve/polynomial.hpp"
+#include "fastcurve/segments.hpp"
+#include "fastcurve/spline.hpp"

@@ -1,0 +1,61 @@
+// What every fit can do with Eigen vectors.
+#pragma once
+
+#include <cmath>
+#include <utility>
+
+#include "fastcurve/core/fit.hpp"
+#include "fastcurve/curve.hpp"
+
+namespace fastcurve {
+
+struct Band {
+  Eigen::VectorXd lower;
+  Eigen::VectorXd upper;
+};
+
+/// A curve, and all that `CoreFit`, a kind of core::Fit, knows of it. Immutable and cheap to copy.
+template <class CoreFit>
+class Fit : public CoreFit, public Curve {
+ public:
+  explicit Fit(CoreFit fit) : CoreFit(std::move(fit)), Curve(CoreFit::curve()) {}
+
+  using Curve::operator();
+
+  /// Of the fitted value at each x. NaN if no degree of freedom is left to estimate the noise.
+  Eigen::VectorXd standard_error(const Values& x) const {
+    Eigen::VectorXd norm = Eigen::VectorXd::Zero(x.size());
+    for (const auto& component : CoreFit::uncertainty().components) {
+      norm =
+          norm.binaryExpr(Curve(component)(x), [](double a, double b) { return std::hypot(a, b); });
+    }
+    return CoreFit::statistics().noise() * norm;
+  }
+
+  /// Holds the true curve at each x with probability `level`.
+  Band confidence_band(const Values& x, double level = 0.95) const {
+    return band(x, [&](const double* in, std::size_t n, double* lower, double* upper) {
+      CoreFit::confidence_band(in, n, level, lower, upper);
+    });
+  }
+
+  /// Holds a new point at each x with probability `level`. A weighted fit needs the new points'
+  /// `Weights` or `Sigma`.
+  Band prediction_band(const Values& x, double level = 0.95, const Noise& noise = {}) const {
+    return band(x, [&](const double* in, std::size_t n, double* lower, double* upper) {
+      CoreFit::prediction_band(in, n, level, noise.weighting(), noise.column(n), lower, upper);
+    });
+  }
+
+ private:
+  template <class Fill>
+  static Band band(const Values& x, const Fill& fill) {
+    Band ends{{}, Eigen::VectorXd(x.size())};
+    ends.lower = x.map([&](const double* in, std::size_t n, double* lower) {
+      fill(in, n, lower, ends.upper.data());
+    });
+    return ends;
+  }
+};
+
+}  // namespace fastcurve
