@@ -1,0 +1,147 @@
+import inspect
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.validation import has_fit_parameter
+
+import fastcurve as fc
+from fastcurve.sklearn import (
+    MedianSplineRegressor,
+    PolynomialRegressor,
+    SegmentsRegressor,
+    SplineRegressor,
+)
+from fresh_python import run_python
+
+rng = np.random.default_rng(0)
+x = rng.uniform(0, 10, 200)
+X = x[:, None]
+y = np.abs(x - 4) + rng.normal(0, 0.1, 200)
+weights = rng.uniform(0.5, 2, 200)
+
+# The function, options for it, and a grid whose last value suits the data best.
+KINDS = {
+    PolynomialRegressor: (fc.fit_polynomial, {"degree": 4, "ridge": 0.1}, {"degree": [0, 1, 6]}),
+    MedianSplineRegressor: (fc.fit_median_spline, {"blocks": 9}, {"blocks": [2, 12]}),
+    SegmentsRegressor: (fc.fit_segments, {"segments": 3, "min_points": 9}, {"segments": [1, 2]}),
+    SplineRegressor: (fc.fit_spline, {"knots": 9, "degree": 2, "edf": 6}, {"edf": [3, 12]}),
+}
+each_kind = pytest.mark.parametrize("kind", KINDS)
+
+
+@each_kind
+def test_parameters_are_the_functions_options(kind):
+    options = inspect.signature(KINDS[kind][0]).parameters
+    defaults = {name: option.default for name, option in options.items()}
+    takes_weights = "weights" in defaults
+    for name in ("x", "y", "weights", "sigma"):
+        defaults.pop(name, None)
+    if kind is PolynomialRegressor:
+        defaults["degree"] = 3
+    assert kind().get_params() == defaults
+    assert has_fit_parameter(kind(), "sample_weight") == takes_weights
+
+
+@each_kind
+def test_gives_the_functions_curve_after_clone_and_pickle(kind):
+    function, options, _ = KINDS[kind]
+    model = pickle.loads(pickle.dumps(clone(kind(**options)).fit(X, y)))
+    assert_array_equal(model.predict(X), function(x, y, **options)(x))
+    assert model.score(X, y) == pytest.approx(model.curve_.r_squared)
+    with pytest.raises(NotFittedError):
+        clone(model).predict(X)
+
+
+@pytest.mark.parametrize("kind", [PolynomialRegressor, SegmentsRegressor, SplineRegressor])
+def test_sample_weight_is_weights(kind):
+    function, options, _ = KINDS[kind]
+    model = kind(**options).fit(X, y, sample_weight=weights)
+    assert_array_equal(model.predict(X), function(x, y, **options, weights=weights)(x))
+
+
+@each_kind
+def test_parallel_search_over_a_pipeline_on_a_data_frame(kind):
+    table = pd.DataFrame({"other": weights, "x": x})
+    pipeline = make_pipeline(make_column_transformer((StandardScaler(), ["x"])), kind())
+    ((name, values),) = KINDS[kind][2].items()
+    name = f"{kind.__name__.lower()}__{name}"
+    search = GridSearchCV(pipeline, {name: values}, n_jobs=2, error_score="raise").fit(table, y)
+    assert search.best_params_ == {name: values[-1]}
+    assert search.best_score_ > 0.95
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_data_frames_keep_their_feature_name(frame):
+    model = PolynomialRegressor().fit(frame({"dose": x}), y)
+    assert model.feature_names_in_.tolist() == ["dose"]
+    with pytest.raises(ValueError, match="feature names"):
+        model.predict(frame({"time": x}))
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Paris"])
+def test_dates_are_a_feature(zone):
+    table = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=9, tz=zone)})
+    model = PolynomialRegressor(1).fit(table, 2.0 * np.arange(9))
+    assert_allclose(model.predict(table + pd.Timedelta(days=10)), 2.0 * np.arange(10, 19))
+
+
+def test_omit_leaves_out_missing_rows():
+    model = PolynomialRegressor(1, nan_policy="omit")
+    model.fit([[0], [1], [np.nan], [3]], [1, 3, 9, np.nan])
+    assert_allclose(model.predict([[2], [np.nan]]), [5, np.nan])
+
+
+def test_several_features_are_refused():
+    with pytest.raises(ValueError, match="fits one feature, but X has 2"):
+        SplineRegressor().fit(np.c_[x, x], y)
+
+
+def test_without_scikit_learn_the_import_names_the_extra():
+    code = "import sys; sys.modules['sklearn'] = None; import fastcurve.sklearn"
+    assert "fastcurve[sklearn]" in run_python("-c", code, check=False).stderr
+
+
+class OnOneColumn:
+    """Most of scikit-learn's checks feed several features, which only this keeps from an error."""
+
+    def _only_column(self, x):
+        return x[:, min(4, x.shape[1] - 1)]  # the one that their regression data depends on
+
+
+class Polynomial(OnOneColumn, PolynomialRegressor): ...
+
+
+class MedianSpline(OnOneColumn, MedianSplineRegressor): ...
+
+
+class Segments(OnOneColumn, SegmentsRegressor): ...
+
+
+class Spline(OnOneColumn, SplineRegressor): ...
+
+
+def inapplicable(estimator):
+    if "auto" not in estimator.get_params().values():
+        return {}
+    reason = "in choosing a fit, a heavier point is a more precise one and not several points"
+    return {"check_sample_weight_equivalence_on_dense_data": reason}
+
+
+# The polynomial is a line, because some checks have only two distinct x.
+@parametrize_with_checks(
+    [Polynomial(1), MedianSpline(), Segments(), Segments(1), Spline(), Spline(smoothing=0.01)],
+    expected_failed_checks=inapplicable,
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
