@@ -1,0 +1,5 @@
+from .._arrays import Array, Floats
+
+def polyfit(
+    x: Array, y: Array, w: Array | None, degree: int, cov: bool, /
+) -> tuple[Floats, Floats, Floats]: ...
