@@ -10,8 +10,8 @@ Dense multiply(const WideMatrix& a, const Dense& b) {
   for (Eigen::Index j = 0; j < b.cols(); ++j) {
     for (Eigen::Index k = 0; k < b.rows(); ++k) {
       const Wide factor = b(k, j);
-      if (factor == 0.0) continue;
-      for (Eigen::Index i = 0; i < a.rows(); ++i) result(i, j) += a(i, k) * factor;
+      if (factor.is_zero()) continue;
+      for (Eigen::Index i = 0; i < a.rows(); ++i) result(i, j).add_product(a(i, k), factor);
     }
   }
   return result;
@@ -24,7 +24,7 @@ WideVector product(const WideMatrix& a, const WideVector& b) { return multiply(a
 
 Wide dot(const WideVector& a, const WideVector& b) {
   Wide sum;
-  for (Eigen::Index i = 0; i < a.size(); ++i) sum += a[i] * b[i];
+  for (Eigen::Index i = 0; i < a.size(); ++i) sum.add_product(a[i], b[i]);
   return sum;
 }
 
@@ -33,8 +33,8 @@ WideMatrix congruent(const WideMatrix& a, const WideMatrix& g) {
   WideMatrix result(g.cols(), g.cols());
   for (Eigen::Index i = 0; i < g.cols(); ++i) {
     for (Eigen::Index k = 0; k < g.rows(); ++k) {
-      if (g(k, i) == 0.0) continue;
-      for (Eigen::Index j = i; j < g.cols(); ++j) result(j, i) += g(k, i) * half(k, j);
+      if (g(k, i).is_zero()) continue;
+      for (Eigen::Index j = i; j < g.cols(); ++j) result(j, i).add_product(g(k, i), half(k, j));
     }
     for (Eigen::Index j = i; j < g.cols(); ++j) result(i, j) = result(j, i);
   }
@@ -43,11 +43,15 @@ WideMatrix congruent(const WideMatrix& a, const WideMatrix& g) {
 
 WideMatrix cholesky(const WideMatrix& a) {
   WideMatrix r(a.rows(), a.cols());
-  for (Eigen::Index j = 0; j < a.cols(); ++j) {
-    for (Eigen::Index i = 0; i <= j; ++i) {
-      Wide rest = a(i, j);
-      for (Eigen::Index k = 0; k < i; ++k) rest -= r(k, i) * r(k, j);
-      r(i, j) = i < j ? rest / r(i, i) : sqrt(rest);
+  r.triangularView<Eigen::Upper>() = a;
+  // Row by row, so that the updates of the inner loop do not wait for each other.
+  for (Eigen::Index k = 0; k < a.rows(); ++k) {
+    r(k, k) = sqrt(r(k, k));
+    const Wide inverse = 1.0 / r(k, k);
+    for (Eigen::Index j = k + 1; j < a.cols(); ++j) {
+      r(k, j) *= inverse;
+      const Wide factor = -r(k, j);
+      for (Eigen::Index i = k + 1; i <= j; ++i) r(i, j).add_product(r(k, i), factor);
     }
   }
   return r;
@@ -57,10 +61,9 @@ WideMatrix invert_upper(const WideMatrix& r) {
   WideMatrix inverse(r.rows(), r.cols());
   for (Eigen::Index j = 0; j < r.cols(); ++j) {
     inverse(j, j) = 1.0 / r(j, j);
-    for (Eigen::Index i = 0; i < j; ++i) {
-      Wide sum;
-      for (Eigen::Index k = i; k < j; ++k) sum += inverse(i, k) * r(k, j);
-      inverse(i, j) = -sum * inverse(j, j);
+    for (Eigen::Index k = 0; k < j; ++k) {
+      const Wide factor = -r(k, j) * inverse(j, j);
+      for (Eigen::Index i = 0; i <= k; ++i) inverse(i, j).add_product(inverse(i, k), factor);
     }
   }
   return inverse;

@@ -46,7 +46,7 @@ int largest_exponent(Eigen::Index n, const Entry& entry) {
   int largest = kAllZero;
   for (Eigen::Index i = 0; i < n; ++i) {
     const Wide value = entry(i);
-    if (value != 0.0) largest = std::max(largest, value.exponent());
+    if (!value.is_zero()) largest = std::max(largest, value.exponent());
   }
   return largest;
 }
@@ -81,7 +81,8 @@ NormalSolution solve_normal(const WideMatrix& A, const WideVector& T, int refine
       const Eigen::Index j = qr.colsPermutation().indices()[k];
       const Wide change = ldexp(Wide(step[k]), shift[j] + size);
       solution.x[j] += change;
-      for (Eigen::Index i = 0; round < refinements && i < n; ++i) residual[i] -= A(i, j) * change;
+      for (Eigen::Index i = 0; round < refinements && i < n; ++i)
+        residual[i].add_product(-A(i, j), change);
     }
     if (round == refinements) return solution;
   }

@@ -82,6 +82,20 @@ class Wide {
 
   friend Wide operator-(const Wide& a, const Wide& b) { return a + -b; }
   friend Wide abs(const Wide& a) { return a.hi_ < 0.0 ? -a : a; }
+  /// += a b. The inner step of every small solve, so it skips zeros and normalises only once.
+  void add_product(const Wide& a, const Wide& b) {
+    const double product = a.hi_ * b.hi_;
+    if (product == 0.0) return;
+    if (a.block_ + b.block_ != block_) {
+      *this += a * b;
+      return;
+    }
+    CompensatedSum sum{hi_, lo_};
+    sum.add({product, product_error(a.hi_, b.hi_, product) + (a.hi_ * b.lo_ + a.lo_ * b.hi_)});
+    *this = renormalised(sum.hi, sum.lo, block_);
+  }
+  bool is_zero() const { return hi_ == 0.0; }
+
   Wide& operator+=(const Wide& b) { return *this = *this + b; }
   Wide& operator-=(const Wide& b) { return *this = *this - b; }
   Wide& operator*=(const Wide& b) { return *this = *this * b; }

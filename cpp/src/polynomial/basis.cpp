@@ -80,7 +80,7 @@ NewtonBasis newton_basis(const std::vector<double>& x) {
 
 WideMatrix in_powers(const NewtonBasis& basis) {
   return expand(basis, [](Wide* column, double node, int k, const Wide& c) {
-    column[k] -= c * node;
+    column[k].add_product(-c, node);
     column[k + 1] += c;
   });
 }
@@ -102,7 +102,7 @@ WideMatrix values_at(const NewtonBasis& basis, const std::vector<double>& x) {
   for (int k = 1; k < basis.size(); ++k) {
     const int shift = exponent_of(basis.scales[k - 1]);
     for (Eigen::Index i = 0; i < values.rows(); ++i) {
-      if (values(i, k - 1) == 0.0) continue;
+      if (values(i, k - 1).is_zero()) continue;
       values(i, k) = ldexp(values(i, k - 1) * (Wide(x[i]) - basis.nodes[k - 1]), shift);
     }
   }
@@ -118,7 +118,7 @@ WideMatrix in_newton(const NewtonBasis& basis, const NewtonBasis& other,
     const Wide inverse = 1.0 / lower(k, k);
     result.row(k).head(std::min(k, result.cols())).setZero();
     for (Eigen::Index j = k; j < result.cols(); ++j) {
-      for (Eigen::Index i = 0; i < k; ++i) result(k, j) -= lower(k, i) * result(i, j);
+      for (Eigen::Index i = 0; i < k; ++i) result(k, j).add_product(-lower(k, i), result(i, j));
       result(k, j) *= inverse;
     }
   }
@@ -134,7 +134,7 @@ WideVector power_coefficients(const NewtonBasis& basis, WideVector coef) {
   }
   for (int k = degree - 1; k >= 0; --k) {
     const Wide node = basis.nodes[k];
-    for (int j = k; j < degree; ++j) coef[j] -= coef[j + 1] * node;
+    for (int j = k; j < degree; ++j) coef[j].add_product(-coef[j + 1], node);
   }
   return coef;
 }

@@ -36,7 +36,7 @@ WideVector interpolate(const Problem& problem, const std::vector<Point>& through
   WideVector coef(through.size());
   for (Eigen::Index i = 0; i < coef.size(); ++i) {
     Wide rest = through[i].y;
-    for (Eigen::Index k = 0; k < i; ++k) rest -= lower(i, k) * coef[k];
+    for (Eigen::Index k = 0; k < i; ++k) rest.add_product(-lower(i, k), coef[k]);
     coef[i] = rest / lower(i, i);
   }
   return coef;
@@ -101,7 +101,7 @@ void choose_degree(Problem& problem, const Summary& summary) {
   double best_score = HUGE_VAL;
   Wide rss = problem.rss;
   for (Eigen::Index free = z.size(); free >= (fixed > 0 ? 0 : 1); --free) {
-    if (free < z.size()) rss += z[free] * z[free];
+    if (free < z.size()) rss.add_product(z[free], z[free]);
     const double score =
         information_criterion(std::max(rss, floor), summary.n, static_cast<double>(free));
     if (score <= best_score) {
@@ -114,7 +114,8 @@ void choose_degree(Problem& problem, const Summary& summary) {
   problem.solution = z.head(best);
   for (Eigen::Index k = best - 1; k >= 0; --k) {
     problem.solution[k] /= R(k, k);
-    for (Eigen::Index i = 0; i < k; ++i) problem.solution[i] -= R(i, k) * problem.solution[k];
+    for (Eigen::Index i = 0; i < k; ++i)
+      problem.solution[i].add_product(-R(i, k), problem.solution[k]);
   }
   problem.A.conservativeResize(best, best);
   problem.nodes.resize(fixed + best);

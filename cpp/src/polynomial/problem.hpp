@@ -1,6 +1,8 @@
 // The least-squares problem that is left of a summary once `through` and the degree are settled.
 #pragma once
 
+#include <functional>
+
 #include "polynomial/summary.hpp"
 
 namespace fastcurve::core {
@@ -14,6 +16,21 @@ struct Problem {
   WideMatrix A;         // (K, K)
   WideVector solution;  // (K)
   Wide rss;
+};
+
+/// (M + 1, free). Each times its own transpose is the covariance of those coefficients, for s = 1.
+struct CovarianceFactors {
+  WideMatrix newton;
+  WideMatrix powers;
+};
+
+struct Solution {
+  NewtonBasis basis;
+  WideVector newton;  // (M + 1): the coefficients in `basis`
+  WideVector powers;  // (M + 1)
+  Wide rss;
+  double edf;
+  std::function<CovarianceFactors(const NewtonBasis& basis)> factors;  // called only if needed
 };
 
 /// The points with distinct x. Throws if two conflict or one is not finite.

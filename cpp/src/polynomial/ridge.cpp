@@ -36,7 +36,7 @@ WideVector to_powers(const WideMatrix& C, const WideVector& b, WideVector by_qr)
 
 }  // namespace
 
-RidgeSolution solve_ridge(const Problem& problem, int degree, double ridge) {
+Solution solve_ridge(const Problem& problem, int degree, double ridge) {
   const int terms = degree + 1;
   const Eigen::Index fixed = problem.fixed.size();
   const Eigen::Index free = terms - fixed;
@@ -69,23 +69,25 @@ RidgeSolution solve_ridge(const Problem& problem, int degree, double ridge) {
   }
 
   const WideVector misfit = solved.residual.head(known);
-  RidgeSolution solution{std::move(basis),
-                         WideVector(terms),
-                         {},
-                         problem.rss + dot(misfit, misfit),
-                         static_cast<double>(solved.q.topRows(known).squaredNorm()),
-                         WideMatrix(terms, free),
-                         WideMatrix(terms, free)};
-  solution.newton.head(fixed) = problem.fixed;
-  solution.newton.tail(free) = solved.x;
+  WideVector newton(terms);
+  newton.head(fixed) = problem.fixed;
+  newton.tail(free) = solved.x;
   const Wide inverse_root = 1.0 / root;
-  solution.powers = to_powers(C, solution.newton, solved.residual.tail(terms) * -inverse_root);
-  solution.newton_factor.bottomRows(free) = solved.factor;
-  for (Eigen::Index j = 0; j < free; ++j) {
-    solution.power_factor.col(j) =
-        to_powers(C, solution.newton_factor.col(j), solved.q.col(j).tail(terms) * inverse_root);
-  }
-  return solution;
+  WideVector powers = to_powers(C, newton, solved.residual.tail(terms) * -inverse_root);
+  auto factors = [C, factor = solved.factor,
+                  q = WideMatrix(solved.q.bottomRows(terms) * inverse_root)](const NewtonBasis&) {
+    CovarianceFactors result{WideMatrix(q.rows(), q.cols()), q};
+    result.newton.bottomRows(factor.rows()) = factor;
+    for (Eigen::Index j = 0; j < q.cols(); ++j)
+      result.powers.col(j) = to_powers(C, result.newton.col(j), q.col(j));
+    return result;
+  };
+  return {std::move(basis),
+          std::move(newton),
+          std::move(powers),
+          problem.rss + dot(misfit, misfit),
+          static_cast<double>(solved.q.topRows(known).squaredNorm()),
+          std::move(factors)};
 }
 
 }  // namespace fastcurve::core

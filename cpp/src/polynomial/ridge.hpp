@@ -5,17 +5,6 @@
 
 namespace fastcurve::core {
 
-struct RidgeSolution {
-  NewtonBasis basis;
-  WideVector newton;  // (M + 1): the coefficients in `basis`
-  WideVector powers;  // (M + 1)
-  Wide rss;
-  double edf;
-  // (M + 1, free): their products with their transposes are the covariances for s = 1
-  WideMatrix newton_factor;
-  WideMatrix power_factor;
-};
-
-RidgeSolution solve_ridge(const Problem& problem, int degree, double ridge);
+Solution solve_ridge(const Problem& problem, int degree, double ridge);
 
 }  // namespace fastcurve::core

@@ -13,21 +13,19 @@
 namespace fastcurve::core {
 namespace {
 
-/// factor factor^T is the covariance for s = 1: in the curve's basis, and in powers of x.
-Uncertainty make_uncertainty(const Polynomial& curve, const WideMatrix& newton_factor,
-                             const WideMatrix& power_factor, const Wide& variance) {
-  const Eigen::Index terms = power_factor.rows();
+Uncertainty make_uncertainty(const Polynomial& curve, const CovarianceFactors& factors,
+                             const Wide& variance) {
+  const WideMatrix& powers = factors.powers;
+  const Eigen::Index terms = powers.rows();
   Uncertainty result{{}, std::vector<double>(terms), std::vector<double>(terms * terms)};
-  for (Eigen::Index j = 0; j < newton_factor.cols(); ++j) {
+  for (Eigen::Index j = 0; j < factors.newton.cols(); ++j) {
     result.components.push_back(std::make_shared<Polynomial>(
-        curve.basis(), to_doubles(newton_factor.col(j)), curve.domain()));
+        curve.basis(), to_doubles(factors.newton.col(j)), curve.domain()));
   }
   for (Eigen::Index i = 0; i < terms; ++i) {
     for (Eigen::Index j = 0; j <= i; ++j) {
       Wide sum;
-      for (Eigen::Index k = 0; k < power_factor.cols(); ++k) {
-        if (power_factor(i, k) != 0.0) sum += power_factor(i, k) * power_factor(j, k);
-      }
+      for (Eigen::Index k = 0; k < powers.cols(); ++k) sum.add_product(powers(i, k), powers(j, k));
       sum *= variance;
       result.covariance[i * terms + j] = result.covariance[j * terms + i] =
           static_cast<double>(sum);
@@ -37,54 +35,60 @@ Uncertainty make_uncertainty(const Polynomial& curve, const WideMatrix& newton_f
   return result;
 }
 
-/// uncertainty(curve, s^2) is called when it is first needed.
-template <class MakeUncertainty>
-PolynomialFit assemble(const Summary& summary, NewtonBasis basis, const WideVector& newton,
-                       const WideVector& powers, const Wide& rss, double edf, double ridge,
-                       MakeUncertainty uncertainty) {
-  std::vector<double> coef = to_doubles(newton);
-  if (!all_finite(coef.data(), coef.size())) {
-    refuse("the fitted curve is too large for double precision; scale y down");
-  }
-  auto curve =
-      std::make_shared<const Polynomial>(std::move(basis), std::move(coef), summary.domain);
-  const Wide variance =
-      summary.weighting == Weighting::sigma ? Wide(1.0) : residual_variance(summary.n, rss, edf);
-  return {
-      Fit(curve, make_statistics(summary.n, rss, summary.total_squares(), edf, summary.weighting),
-          [curve, variance, uncertainty = std::move(uncertainty)] {
-            return uncertainty(*curve, variance);
-          }),
-      to_doubles(powers), ridge};
-}
-
-PolynomialFit plain_fit(const Summary& summary, Problem problem) {
+Solution solve_plain(Problem problem) {
   const Eigen::Index free = problem.solution.size();
   WideVector newton(problem.basis.size());
   newton.head(problem.fixed.size()) = problem.fixed;
   newton.tail(free) = problem.solution;
-  const WideVector powers = power_coefficients(problem.basis, newton);
-  return assemble(summary, std::move(problem.basis), newton, powers, problem.rss,
-                  static_cast<double>(free), 0.0,
-                  [A = std::move(problem.A)](const Polynomial& curve, const Wide& variance) {
-                    WideMatrix factor(curve.basis().size(), A.cols());
-                    factor.bottomRows(A.rows()) = invert_upper(cholesky(A));
-                    WideMatrix powers(factor.rows(), factor.cols());
-                    for (Eigen::Index j = 0; j < factor.cols(); ++j) {
-                      powers.col(j) = power_coefficients(curve.basis(), factor.col(j));
-                    }
-                    return make_uncertainty(curve, factor, powers, variance);
-                  });
+  WideVector powers = power_coefficients(problem.basis, newton);
+  auto factors = [A = std::move(problem.A)](const NewtonBasis& basis) {
+    CovarianceFactors result{WideMatrix(basis.size(), A.cols()),
+                             WideMatrix(basis.size(), A.cols())};
+    result.newton.bottomRows(A.rows()) = invert_upper(cholesky(A));
+    result.powers = product(in_powers(basis), result.newton);
+    return result;
+  };
+  return {std::move(problem.basis),  std::move(newton), std::move(powers), problem.rss,
+          static_cast<double>(free), std::move(factors)};
 }
 
-PolynomialFit ridge_fit(const Summary& summary, const Problem& problem, int degree, double ridge) {
-  RidgeSolution solved = solve_ridge(problem, degree, ridge);
-  return assemble(
-      summary, std::move(solved.basis), solved.newton, solved.powers, solved.rss, solved.edf, ridge,
-      [factor = std::move(solved.newton_factor), powers = std::move(solved.power_factor)](
-          const Polynomial& curve, const Wide& variance) {
-        return make_uncertainty(curve, factor, powers, variance);
-      });
+/// The polynomial through several fixed points can be huge at a far x, where the free terms must
+/// then cancel it. In Leja order, the same nodes give a form that does not cancel.
+void reorder(Solution& solution, const std::vector<double>& x) {
+  Points nodes{x, x, std::vector(x.size(), 1.0)};
+  nodes.w[0] = 2.0;  // stays first
+  nodes = leja_points(nodes, solution.basis.size());
+  if (static_cast<int>(nodes.size()) < solution.basis.size()) return;
+  NewtonBasis basis = newton_basis(nodes.x);
+  const WideMatrix change = in_newton(solution.basis, basis, nodes.x);
+  solution.newton = product(change, solution.newton);
+  solution.factors = [change, old = solution.basis,
+                      factors = solution.factors](const NewtonBasis&) {
+    CovarianceFactors result = factors(old);
+    result.newton = product(change, result.newton);
+    return result;
+  };
+  solution.basis = std::move(basis);
+}
+
+PolynomialFit to_fit(const Summary& summary, Solution solution, double ridge) {
+  std::vector<double> coef = to_doubles(solution.newton);
+  if (!all_finite(coef.data(), coef.size())) {
+    refuse("the fitted curve is too large for double precision; scale y down");
+  }
+  auto curve = std::make_shared<const Polynomial>(std::move(solution.basis), std::move(coef),
+                                                  summary.domain);
+  const Wide variance = summary.weighting == Weighting::sigma
+                            ? Wide(1.0)
+                            : residual_variance(summary.n, solution.rss, solution.edf);
+  auto uncertainty = [curve, variance, factors = std::move(solution.factors)] {
+    return make_uncertainty(*curve, factors(curve->basis()), variance);
+  };
+  return {Fit(curve,
+              make_statistics(summary.n, solution.rss, summary.total_squares(), solution.edf,
+                              summary.weighting),
+              std::move(uncertainty)),
+          to_doubles(solution.powers), ridge};
 }
 
 }  // namespace
@@ -107,16 +111,20 @@ PolynomialFit solve_summary(const Summary& summary, int degree, const Polynomial
   Problem problem = constrain(summary, distinct(options.through), degree);
   if (options.choose_degree) {
     choose_degree(problem, summary);
-    return plain_fit(summary, std::move(problem));
+    degree = problem.basis.size() - 1;
   }
   const Eigen::Index free = degree + 1 - problem.fixed.size();
-  if (options.ridge > 0.0 && free > 0) return ridge_fit(summary, problem, degree, options.ridge);
-  if (problem.solution.size() < free) {
+  if (options.ridge == 0.0 && problem.solution.size() < free) {
     refuse("degree ", degree, " needs at least ", free, " distinct x values",
            options.through.empty() ? "" : " besides those of through", ", got ",
            problem.solution.size(), "; lower the degree or set ridge > 0");
   }
-  return plain_fit(summary, std::move(problem));
+  const std::vector<double> to_reorder =
+      problem.fixed.size() > 1 ? problem.nodes : std::vector<double>();
+  Solution solution = options.ridge > 0.0 && free > 0 ? solve_ridge(problem, degree, options.ridge)
+                                                      : solve_plain(std::move(problem));
+  if (!to_reorder.empty()) reorder(solution, to_reorder);
+  return to_fit(summary, std::move(solution), options.ridge);
 }
 
 }  // namespace fastcurve::core

@@ -100,7 +100,7 @@ bool needs_refinement(const Attempt& done) {
     const int column = done.equations.A(k, k).exponent() / 2;
     lightest = std::min(lightest, column);
     const Wide coefficient = done.coefficient(k);
-    if (coefficient != 0.0) curve = std::max(curve, coefficient.exponent());
+    if (!coefficient.is_zero()) curve = std::max(curve, coefficient.exponent());
     if (done.correction.x[k] == 0.0) continue;
     step = std::max(step, done.correction.x[k].exponent());
     scaled_step = std::max(scaled_step, done.correction.x[k].exponent() + column);

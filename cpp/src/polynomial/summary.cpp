@@ -33,7 +33,7 @@ Wide quadratic_form(const WideMatrix& A, const WideVector& b, Eigen::Index first
   Wide sum;
   for (Eigen::Index j = first; j < b.size(); ++j) {
     Wide row;
-    for (Eigen::Index i = first; i < j; ++i) row += A(i, j) * b[i];
+    for (Eigen::Index i = first; i < j; ++i) row.add_product(A(i, j), b[i]);
     sum += (row + row + A(j, j) * b[j]) * b[j];
   }
   return sum;
@@ -51,7 +51,7 @@ Wide Summary::squares(const WideVector& b) const {
 
 Wide Summary::total_squares() const {
   Wide overlap;  // of the constant with the rest of the curve
-  for (Eigen::Index j = 1; j < solution.size(); ++j) overlap += A(0, j) * solution[j];
+  for (Eigen::Index j = 1; j < solution.size(); ++j) overlap.add_product(A(0, j), solution[j]);
   return rss + quadratic_form(A, solution, 1) - overlap * overlap / A(0, 0);
 }
 

@@ -19,7 +19,7 @@ namespace fastcurve::core {
 namespace {
 
 // Starting and joining a thread takes tens of microseconds; each must get more work than that.
-constexpr double kNanosecondsPerThread = 60e3;
+constexpr double kNanosecondsPerThread = 35e3;
 constexpr std::chrono::milliseconds kInterruptPeriod{100};
 
 int default_threads() {
