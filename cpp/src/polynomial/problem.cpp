@@ -89,13 +89,13 @@ Problem constrain(const Summary& summary, const std::vector<Point>& through, int
   return problem;
 }
 
-void choose_degree(Problem& problem, const Summary& summary) {
+void choose_degree(Problem& problem, const Summary& summary, const Wide& total_squares) {
   // The basis is nested, so with A = R^T R, dropping coefficient k adds (R solution)_k^2 to rss.
   const WideMatrix R = cholesky(problem.A);
   const WideVector z = product(R, problem.solution);
   const Eigen::Index fixed = problem.fixed.size();
-  const Wide floor =
-      rss_floor(summary.squares(WideVector(summary.solution.size())), summary.total_squares());
+  const Wide level = summary.solution[0];  // a typical y
+  const Wide floor = rss_floor(total_squares + summary.A(0, 0) * level * level, total_squares);
 
   Eigen::Index best = -1;
   double best_score = HUGE_VAL;

@@ -40,6 +40,6 @@ std::vector<Point> distinct(std::vector<Point> through);
 Problem constrain(const Summary& summary, const std::vector<Point>& through, int degree);
 
 /// Drops the free coefficients that the data does not support.
-void choose_degree(Problem& problem, const Summary& summary);
+void choose_degree(Problem& problem, const Summary& summary, const Wide& total_squares);
 
 }  // namespace fastcurve::core

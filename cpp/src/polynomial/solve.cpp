@@ -71,7 +71,8 @@ void reorder(Solution& solution, const std::vector<double>& x) {
   solution.basis = std::move(basis);
 }
 
-PolynomialFit to_fit(const Summary& summary, Solution solution, double ridge) {
+PolynomialFit to_fit(const Summary& summary, const Wide& total_squares, Solution solution,
+                     double ridge) {
   std::vector<double> coef = to_doubles(solution.newton);
   if (!all_finite(coef.data(), coef.size())) {
     refuse("the fitted curve is too large for double precision; scale y down");
@@ -84,11 +85,11 @@ PolynomialFit to_fit(const Summary& summary, Solution solution, double ridge) {
   auto uncertainty = [curve, variance, factors = std::move(solution.factors)] {
     return make_uncertainty(*curve, factors(curve->basis()), variance);
   };
-  return {Fit(curve,
-              make_statistics(summary.n, solution.rss, summary.total_squares(), solution.edf,
-                              summary.weighting),
-              std::move(uncertainty)),
-          to_doubles(solution.powers), ridge};
+  return {
+      Fit(curve,
+          make_statistics(summary.n, solution.rss, total_squares, solution.edf, summary.weighting),
+          std::move(uncertainty)),
+      to_doubles(solution.powers), ridge};
 }
 
 }  // namespace
@@ -109,8 +110,9 @@ void check_options(const PolynomialOptions& options, int degree) {
 
 PolynomialFit solve_summary(const Summary& summary, int degree, const PolynomialOptions& options) {
   Problem problem = constrain(summary, distinct(options.through), degree);
+  const Wide total_squares = summary.total_squares();
   if (options.choose_degree) {
-    choose_degree(problem, summary);
+    choose_degree(problem, summary, total_squares);
     degree = problem.basis.size() - 1;
   }
   const Eigen::Index free = degree + 1 - problem.fixed.size();
@@ -124,7 +126,7 @@ PolynomialFit solve_summary(const Summary& summary, int degree, const Polynomial
   Solution solution = options.ridge > 0.0 && free > 0 ? solve_ridge(problem, degree, options.ridge)
                                                       : solve_plain(std::move(problem));
   if (!to_reorder.empty()) reorder(solution, to_reorder);
-  return to_fit(summary, std::move(solution), options.ridge);
+  return to_fit(summary, total_squares, std::move(solution), options.ridge);
 }
 
 }  // namespace fastcurve::core

@@ -25,7 +25,7 @@ constexpr int kMostRefinements = 2;
 
 std::size_t sample_size(std::size_t n, int degree) {
   const std::size_t terms = degree + 1;
-  const std::size_t wanted = std::clamp<std::size_t>(n / 256, 12 * terms + 16, 128 * terms);
+  const std::size_t wanted = std::clamp<std::size_t>(n / 768, 12 * terms + 16, 128 * terms);
   return n < 2 * wanted ? n : wanted;
 }
 

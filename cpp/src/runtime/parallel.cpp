@@ -4,9 +4,10 @@
 #include <chrono>
 #include <cstdlib>
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <thread>
-#include <vector>
+#include <utility>
 
 #ifdef __linux__
 #include <sched.h>
@@ -18,8 +19,10 @@
 namespace fastcurve::core {
 namespace {
 
-// Starting and joining a thread takes tens of microseconds; each must get more work than that.
+// Starting a thread takes tens of microseconds; each must get more work than that.
 constexpr double kNanosecondsPerThread = 35e3;
+// Waking from a sleep or a join can take longer than the last task of a short call.
+constexpr std::chrono::microseconds kSpinTime{400};
 constexpr std::chrono::milliseconds kInterruptPeriod{100};
 
 int default_threads() {
@@ -42,58 +45,59 @@ std::atomic<int>& thread_limit() {
 
 std::atomic<void (*)()> interrupt_check{nullptr};
 
-// The tasks of one parallel_for. Threads take the next one until none is left or one has failed.
+// The tasks of one parallel_for. Threads take the next one until none is left, and skip those after
+// one that has failed. A helper that starts late finds none, so it may safely outlive the call.
 class Team {
  public:
   Team(std::size_t tasks, const std::function<void(std::size_t)>& task)
       : tasks_(tasks), task_(task) {}
 
   void work() noexcept {
-    while (!failed_) {
-      const std::size_t index = next_++;
-      if (index >= tasks_) return;
+    for (std::size_t index = next_++; index < tasks_; index = next_++) {
       try {
-        task_(index);
+        if (!failed_before(index)) task_(index);
       } catch (...) {
         fail(index);
       }
+      ++finished_;
     }
   }
+
+  bool finished() const { return finished_ == tasks_; }
 
   // Call while handling an exception. An interrupt outranks the exceptions of tasks.
   void interrupt() {
     const std::scoped_lock lock(mutex_);
     error_ = std::current_exception();
-    error_index_ = 0;
-    interrupted_ = failed_ = true;
+    first_failure_ = 0;
+    interrupted_ = true;
   }
 
-  void rethrow_if_interrupted() const {
-    if (interrupted_) rethrow();
-  }
+  bool interrupted() const { return interrupted_; }
 
-  void rethrow() const {
-    if (error_) std::rethrow_exception(error_);
+  // For the calling thread, once all tasks have finished. The exception leaves with it.
+  void rethrow() {
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
   }
 
  private:
+  bool failed_before(std::size_t index) const { return first_failure_ <= index; }
+
   void fail(std::size_t index) {
     const std::scoped_lock lock(mutex_);
-    if (!error_ || index < error_index_) {
-      error_ = std::current_exception();
-      error_index_ = index;
-    }
-    failed_ = true;
+    if (failed_before(index)) return;
+    error_ = std::current_exception();
+    first_failure_ = index;
   }
 
   std::size_t tasks_;
   const std::function<void(std::size_t)>& task_;
   std::atomic<std::size_t> next_{0};
-  std::atomic<bool> failed_{false};
+  std::atomic<std::size_t> finished_{0};
+  std::atomic<std::size_t> first_failure_{tasks_};
   std::atomic<bool> interrupted_{false};
   std::mutex mutex_;
   std::exception_ptr error_;
-  std::size_t error_index_ = 0;
 };
 
 struct ThreadRole {
@@ -102,6 +106,21 @@ struct ThreadRole {
   std::chrono::steady_clock::time_point last_check;
 };
 thread_local ThreadRole role;
+
+void wait_for(const Team& team) {
+  const auto stop_spinning = std::chrono::steady_clock::now() + kSpinTime;
+  while (!team.finished()) {
+    if (std::chrono::steady_clock::now() < stop_spinning) {
+      std::this_thread::yield();
+      continue;
+    }
+    std::this_thread::sleep_for(kSpinTime / 4);
+    try {
+      poll_interrupt();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the team has it, and throws it once all stop
+    }
+  }
+}
 
 }  // namespace
 
@@ -121,7 +140,7 @@ int threads_for(double nanoseconds) {
 
 void poll_interrupt() {
   if (role.helper) {
-    role.team->rethrow_if_interrupted();
+    if (role.team->interrupted()) throw std::runtime_error("interrupted");
     return;
   }
   const auto check = interrupt_check.load();
@@ -144,25 +163,23 @@ void parallel_for(std::size_t tasks, int threads, const std::function<void(std::
     for (std::size_t index = 0; index < tasks; ++index) task(index);
     return;
   }
-  Team team(tasks, task);
-  std::vector<std::thread> helpers;
-  helpers.reserve(workers - 1);
+  const auto team = std::make_shared<Team>(tasks, task);
   for (std::size_t started = 1; started < workers; ++started) {
     try {
-      helpers.emplace_back([&team] {
-        role.team = &team;
+      std::thread([team] {
+        role.team = team.get();
         role.helper = true;
-        team.work();
-      });
+        team->work();
+      }).detach();
     } catch (const std::exception&) {
       break;  // the threads that did start do all the work
     }
   }
-  role.team = &team;
-  team.work();
+  role.team = team.get();
+  team->work();
+  wait_for(*team);
   role.team = nullptr;
-  for (std::thread& helper : helpers) helper.join();
-  team.rethrow();
+  team->rethrow();
 }
 
 void for_each_run(std::size_t n, double nanoseconds_per_row,

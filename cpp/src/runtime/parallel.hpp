@@ -24,7 +24,7 @@ void poll_interrupt();
 class Chunks {
  public:
   /// Chunks are multiples of this many rows: enough to amortise a task, few enough to balance 1e5.
-  static constexpr std::size_t kGrain = 16384;
+  static constexpr std::size_t kGrain = 8192;
   /// Bounds the memory of per-chunk results at any n. More threads would only queue for memory.
   static constexpr std::size_t kMost = 64;
 
