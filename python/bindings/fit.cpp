@@ -38,17 +38,27 @@ void register_fit(py::module_& module) {
         return core::Uncertainty{components, to_vector(errors), to_vector(covariance)};
       }));
 
+  using core::Robustness;
+  py::classh<Robustness>(module, "Robustness")
+      .def(py::init<double, double, SharedCurve, std::int64_t>())
+      .def_readonly("reach", &Robustness::reach)
+      .def_readonly("rounding", &Robustness::rounding)
+      .def_readonly("misfit", &Robustness::misfit)
+      .def_readonly("outliers", &Robustness::outliers);
+
   py::classh<Fit>(module, "Fit")
       .def(py::init([](SharedCurve curve, const std::optional<core::Uncertainty>& uncertainty,
-                       std::int64_t n, double rss, double edf, double residual_std,
-                       double r_squared, const std::string& weighting) {
+                       const std::optional<Robustness>& robustness, std::int64_t n, double rss,
+                       double edf, double residual_std, double r_squared,
+                       const std::string& weighting) {
              std::function<core::Uncertainty()> given;
              if (uncertainty) given = [value = *uncertainty] { return value; };
              return Fit(required(std::move(curve)),
-                        {n, rss, edf, residual_std, r_squared, to_weighting(weighting)}, given);
+                        {n, rss, edf, residual_std, r_squared, to_weighting(weighting)}, given,
+                        robustness);
            }),
-           "curve"_a, "uncertainty"_a, "n"_a, "rss"_a, "edf"_a, "residual_std"_a, "r_squared"_a,
-           "weighting"_a)
+           "curve"_a, "uncertainty"_a, "robustness"_a, "n"_a, "rss"_a, "edf"_a, "residual_std"_a,
+           "r_squared"_a, "weighting"_a)
       .def_static("measure",
                   [](const SharedCurve& curve, const py::tuple& rows, double edf) {
                     const core::Data data = to_data(rows);
@@ -71,6 +81,15 @@ void register_fit(py::module_& module) {
           [](const Fit& fit) { return to_array(fit.uncertainty().standard_errors); })
       .def_property_readonly("covariance",
                              [](const Fit& fit) { return to_array(fit.uncertainty().covariance); })
+      .def_property_readonly("robustness", [](const Fit& fit) { return fit.robustness(); })
+      .def("is_outlier",
+           [](const Fit& fit, const py::tuple& rows) {
+             const core::Data data = to_data(rows);
+             py::array_t<bool> marks(static_cast<py::ssize_t>(data.x.size));
+             without_gil(data.x.size,
+                         [&, out = marks.mutable_data()] { fit.find_outliers(data, out); });
+             return marks;
+           })
       .def("critical_value", &Fit::critical_value)
       .def("confidence_band",
            [](const Fit& fit, const Doubles& x, double level) {

@@ -10,7 +10,7 @@ using core::SummaryState;
 
 core::PolynomialOptions to_options(double ridge, const std::vector<Pair>& through,
                                    bool choose_degree) {
-  core::PolynomialOptions options{ridge, {}, choose_degree};
+  core::PolynomialOptions options{ridge, {}, choose_degree, false};
   for (const auto& [x, y] : through) options.through.push_back({x, y});
   return options;
 }
@@ -98,8 +98,10 @@ void register_polynomial(py::module_& module) {
       });
 
   module.def("fit_polynomial", [](const py::tuple& rows, int degree, double ridge,
-                                  const std::vector<Pair>& through, bool choose_degree) {
-    const core::PolynomialOptions options = to_options(ridge, through, choose_degree);
+                                  const std::vector<Pair>& through, bool choose_degree,
+                                  bool robust) {
+    core::PolynomialOptions options = to_options(ridge, through, choose_degree);
+    options.robust = robust;
     return on_fresh(degree, rows, "y",
                     [&](CurveFitting& fresh, const core::Data& data) { fresh.MAP(data, options); })
         .fit();

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arrays import Floats, floats
 from ._axis import NUMBERS, Axis, axis_from_state
-from ._curve import Curve, curve_from_state
+from ._curve import Curve, curve_from_state, curve_state
 from ._storage import State
 from ._text import brief, table
 
@@ -40,7 +40,10 @@ class Fit(Curve):
 
     @property
     def residual_std(self) -> float:
-        """``sqrt(rss / (n - edf))``; NaN if ``n == edf``, and a pure number under `sigma`."""
+        """``sqrt(rss / (n - edf))``; NaN if ``n == edf``, and a pure number under `sigma`.
+
+        For a robust fit it is the robust scale.
+        """
         return self._fit.residual_std
 
     @property
@@ -63,7 +66,7 @@ class Fit(Curve):
 
     def summary(self) -> str:
         """Return the fit's statistics and parameters as a table, for printing."""
-        traits = {name: value for name, value in self._traits().items() if np.ndim(value) == 0}
+        traits = {name: value for name, value in self._all_traits().items() if np.ndim(value) == 0}
         names = ("n", "edf", "rss", "residual_std", "r_squared")
         facts = {**traits, "domain": self._domain_text(), **{n: getattr(self, n) for n in names}}
         if self._axis is not NUMBERS:
@@ -73,11 +76,15 @@ class Fit(Curve):
         return "\n\n".join(part for part in parts if part)
 
     def __repr__(self) -> str:
-        traits = ", ".join(f"{name}={brief(value)}" for name, value in self._traits().items())
+        traits = ", ".join(f"{name}={brief(value)}" for name, value in self._all_traits().items())
         return (
             f"{type(self).__name__}({traits}, n={self.n}, "
             f"domain={self._domain_text()}, rss={self.rss:.4g})"
         )
+
+    def _all_traits(self) -> dict[str, Any]:
+        robustness = self._fit.robustness
+        return self._traits() | ({} if robustness is None else {"outliers": robustness.outliers})
 
     def _traits(self) -> dict[str, Any]:
         """Return what sets this kind of fit apart, for its repr and summary."""
@@ -95,6 +102,7 @@ class Fit(Curve):
         names = ("n", "rss", "edf", "residual_std", "r_squared", "weighting")
         return {
             **super()._state(),
+            "robustness": _robustness_state(self._fit.robustness),
             "statistics": {name: getattr(self._fit, name) for name in names},
         }
 
@@ -108,5 +116,34 @@ class Fit(Curve):
         if not (saved["n"] >= 1 and numbers["edf"] >= 0 and numbers["rss"] >= 0):
             raise ValueError("its statistics are out of range")
         curve = curve_from_state(state["curve"])
-        fit = _core.Fit(curve, uncertainty, n=saved["n"], weighting=saved["weighting"], **numbers)
+        fit = _core.Fit(
+            curve,
+            uncertainty,
+            _load_robustness(state["robustness"], saved["n"]),
+            n=saved["n"],
+            weighting=saved["weighting"],
+            **numbers,
+        )
         return fit, axis_from_state(state["axis"])
+
+
+def _robustness_state(rule: _core.Robustness | None) -> State | None:
+    if rule is None:
+        return None
+    misfit = None if rule.misfit is None else curve_state(rule.misfit)
+    return {
+        "reach": rule.reach,
+        "rounding": rule.rounding,
+        "misfit": misfit,
+        "outliers": rule.outliers,
+    }
+
+
+def _load_robustness(saved: State | None, n: int) -> _core.Robustness | None:
+    if saved is None:
+        return None
+    reach, rounding = float(saved["reach"]), float(saved["rounding"])
+    if not (reach >= 0 and rounding >= 0 and 0 <= saved["outliers"] < n):
+        raise ValueError("its rule for outliers is out of range")
+    misfit = None if saved["misfit"] is None else curve_from_state(saved["misfit"])
+    return _core.Robustness(reach, rounding, misfit, saved["outliers"])

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import floats
+from ._arrays import Mask, floats
 from ._curve import curve_from_state, curve_state, scalar_if_0d
 from ._fit import Fit
-from ._input import refuse_both
+from ._input import prepare, refuse_both
 from ._options import real_number
 from ._storage import State, stored_array
 
@@ -60,6 +60,36 @@ class LeastSquaresFit(Fit):
             ) from None
         lower, upper = self._fit.prediction_band(at, real_number(level, "level"), name, spread)
         return scalar_if_0d(lower), scalar_if_0d(upper)
+
+    @property
+    def robust(self) -> bool:
+        """Whether the fit was made with ``robust=True``."""
+        return self._fit.robustness is not None
+
+    def is_outlier(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        *,
+        weights: ArrayLike | None = None,
+        sigma: ArrayLike | None = None,
+    ) -> Mask:
+        """Return, for each point, whether a robust fit gives it no weight.
+
+        The points may be those fitted or new ones. A weighted fit needs their `weights` or `sigma`.
+        A point that is missing, masked or of weight zero is no outlier.
+
+        Examples
+        --------
+        >>> import fastcurve as fc
+        >>> x, y = range(8), [0, 1, 2, 30, 4, 5, 6, 7]
+        >>> fc.fit_polynomial(x, y, 1, robust=True).is_outlier(x, y).nonzero()
+        (array([3]),)
+        """
+        if not self.robust:
+            raise ValueError("is_outlier needs a fit made with robust=True")
+        data, _ = prepare(x, y, weights, sigma, "omit", axis=self._axis)
+        return self._fit.is_outlier(data)
 
     def _notes(self) -> list[str]:
         if self._fit.weighting == "sigma":

@@ -21,6 +21,12 @@ def real_number(value: Any, name: str) -> float:
         raise ValueError(f"{name} is too large for float64") from None
 
 
+def flag(value: Any, name: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
 def whole_number(value: Any, name: str, least: int, most: float = math.inf) -> int:
     """Return `value` as an int in [least, most]."""
     if type(value) is not int:

@@ -10,7 +10,7 @@ from ._arrays import Floats
 from ._axis import Axis
 from ._input import NanPolicy, prepare
 from ._least_squares import LeastSquaresFit
-from ._options import real_number, whole_number
+from ._options import flag, real_number, whole_number
 from ._storage import State, stored_array
 
 if TYPE_CHECKING:
@@ -113,6 +113,7 @@ def fit_polynomial(
     through: Through | None = None,
     weights: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
+    robust: bool = False,
     nan_policy: NanPolicy = "raise",
     time_unit: Any = None,
 ) -> PolynomialFit:
@@ -136,6 +137,8 @@ def fit_polynomial(
     sigma : float or array_like, optional
         Instead of weights, each point's known standard deviation. Errors then rest on it, and not
         on the residuals.
+    robust : bool
+        Whether to set outliers aside. `is_outlier` then tells which they are.
     nan_policy : {"raise", "omit"}
         Whether a missing value is an error or leaves its row out.
     time_unit : timedelta64, optional
@@ -156,7 +159,9 @@ def fit_polynomial(
     highest, choose = highest_degree(degree)
     data, axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
     points = () if through is None else through_points(through, axis)
-    fit = _core.fit_polynomial(data, highest, real_number(ridge, "ridge"), points, choose)
+    fit = _core.fit_polynomial(
+        data, highest, real_number(ridge, "ridge"), points, choose, flag(robust, "robust")
+    )
     return PolynomialFit(fit, axis)
 
 

@@ -6,44 +6,13 @@
 #include <optional>
 #include <utility>
 
+#include "fit/length.hpp"
 #include "fit/student.hpp"
 #include "input/column.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/parallel.hpp"
 
 namespace fastcurve::core {
-namespace {
-
-constexpr std::size_t kRun = 512;
-// A sum of squares within these bounds has lost nothing to overflow or underflow.
-constexpr double kLeastSafeSquare = 1e-280;
-constexpr double kMostSafeSquare = 1e280;
-
-double length(double a, double b) {
-  const double square = a * a + b * b;
-  return square > kLeastSafeSquare && square < kMostSafeSquare ? std::sqrt(square)
-                                                               : std::hypot(a, b);
-}
-
-/// The root of the sum of the squares of the curves, at n <= kRun points.
-void root_sum_squares(const std::vector<std::shared_ptr<const Curve>>& curves, const double* x,
-                      std::size_t n, double* out) {
-  std::array<double, kRun> values;
-  std::array<double, kRun> squares{};
-  for (const auto& curve : curves) {
-    curve->evaluate_tile(x, n, values.data());
-    for (std::size_t i = 0; i < n; ++i) squares[i] += values[i] * values[i];
-  }
-  for (std::size_t i = 0; i < n; ++i) out[i] = std::sqrt(squares[i]);
-  for (std::size_t i = 0; i < n; ++i) {
-    if (squares[i] < kLeastSafeSquare || squares[i] > kMostSafeSquare) {
-      out[i] = 0.0;
-      for (const auto& curve : curves) out[i] = std::hypot(out[i], (*curve)(x[i]));
-    }
-  }
-}
-
-}  // namespace
 
 struct Fit::Deferred {
   std::mutex mutex;
@@ -52,8 +21,8 @@ struct Fit::Deferred {
 };
 
 Fit::Fit(std::shared_ptr<const Curve> curve, const Statistics& statistics,
-         std::function<Uncertainty()> uncertainty)
-    : curve_(std::move(curve)), statistics_(statistics) {
+         std::function<Uncertainty()> uncertainty, std::optional<Robustness> robustness)
+    : curve_(std::move(curve)), statistics_(statistics), robustness_(std::move(robustness)) {
   if (uncertainty) {
     uncertainty_ = std::make_shared<Deferred>();
     uncertainty_->compute = std::move(uncertainty);
@@ -75,7 +44,9 @@ double Fit::critical_value(double level) const {
   if (!(level > 0.0 && level < 1.0)) refuse("level must lie between 0 and 1, got ", level);
   if (statistics_.weighting == Weighting::sigma) return two_sided_t(level, HUGE_VAL);
   if (std::isnan(statistics_.residual_std)) return NAN;
-  return two_sided_t(level, static_cast<double>(statistics_.n) - statistics_.edf);
+  const std::int64_t weighed = statistics_.n - (robustness_ ? robustness_->outliers : 0);
+  const double freedom = static_cast<double>(weighed) - statistics_.edf;
+  return freedom > 0.0 ? two_sided_t(level, freedom) : NAN;
 }
 
 void Fit::band(const double* x, std::size_t n, double level,
@@ -85,9 +56,9 @@ void Fit::band(const double* x, std::size_t n, double level,
   const double noise = statistics_.noise();
   const auto& components = uncertainty().components;
   for_each_run(n, 3.0 + components.size(), [&](std::size_t begin, std::size_t end) {
-    std::array<double, kRun> error;
-    for (std::size_t at = begin; at < end; at += kRun) {
-      const std::size_t count = std::min(kRun, end - at);
+    std::array<double, kLengthRun> error;
+    for (std::size_t at = begin; at < end; at += kLengthRun) {
+      const std::size_t count = std::min(kLengthRun, end - at);
       root_sum_squares(components, x + at, count, error.data());
       for (std::size_t i = 0; i < count; ++i) error[i] = noise == 0.0 ? 0.0 : error[i] * noise;
       if (new_point) {

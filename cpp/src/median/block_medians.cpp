@@ -4,31 +4,13 @@
 #include "median/select.hpp"
 
 namespace fastcurve::core {
-namespace {
-
-/// The first rank of each block, and the end of the last.
-std::vector<std::size_t> cut(RankedRows& ranked, std::size_t blocks) {
-  const std::size_t n = ranked.size();
-  std::vector<std::size_t> last_rows(blocks);
-  for (std::size_t b = 1; b <= blocks; ++b) {
-    last_rows[b - 1] = b * (n / blocks) + std::min(b, n % blocks) - 1;
-  }
-  ranked.settle(last_rows);
-  std::vector<std::size_t> cuts{0};
-  for (const std::size_t rank : last_rows) {
-    if (rank >= cuts.back()) cuts.push_back(ranked.end_of_run(rank));
-  }
-  return cuts;
-}
-
-}  // namespace
 
 BlockMedians block_medians(const Data& data,
                            const std::function<std::size_t(std::size_t)>& blocks) {
   RankedRows ranked(data);
   const std::size_t n = ranked.size();
   if (n == 0) refuse_no_rows(data);
-  const std::vector<std::size_t> cuts = cut(ranked, std::clamp<std::size_t>(blocks(n), 1, n));
+  const std::vector<std::size_t> cuts = ranked.cut(std::clamp<std::size_t>(blocks(n), 1, n));
   const std::size_t count = cuts.size() - 1;
 
   std::vector<std::size_t> middles{0};  // rank 0, then the two middle ranks of each block

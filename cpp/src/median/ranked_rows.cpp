@@ -2,8 +2,8 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <numeric>
-#include <tuple>
 #include <utility>
 
 #include "fastcurve/core/cell_index.hpp"
@@ -16,6 +16,9 @@ namespace {
 constexpr std::size_t kMostBuckets = 256;
 constexpr std::size_t kRowsPerBucket = 2048;
 constexpr std::size_t kRowsPerSmallBucket = 8;
+constexpr std::size_t kMostParts = std::size_t{1} << 24U;
+// Up to this many rows, insertion sorts faster than std::sort.
+constexpr std::size_t kMostInserted = 64;
 constexpr std::size_t kSamplesPerBucket = 12;
 
 bool is_sorted_in_place(const Data& data) {
@@ -47,7 +50,7 @@ CellIndex choose_buckets(const Rows& rows) {
   return CellIndex(std::move(breaks));
 }
 
-/// Calls body(bucket, x, y) for each row of the range that counts.
+/// Calls body(bucket, tile, i) for each row of the range that counts.
 template <class Body>
 void for_each_row(const Rows& rows, std::size_t begin, std::size_t end, const CellIndex& index,
                   const Body& body) {
@@ -56,59 +59,47 @@ void for_each_row(const Rows& rows, std::size_t begin, std::size_t end, const Ce
   rows.for_each_tile(begin, end, [&](const simd::Tile& raw, std::size_t first_row) {
     const simd::Tile tile = rows.checked(raw, first_row, points);
     index.locate(tile.x, tile.n, buckets.data());
-    for (std::size_t i = 0; i < tile.n; ++i) body(buckets[i], tile.x[i], tile.y[i]);
+    for (std::size_t i = 0; i < tile.n; ++i) body(buckets[i], tile, i);
   });
-}
-
-void sort_by_x(double* x, double* y, std::size_t n) {
-  std::vector<std::pair<double, double>> pairs(n);
-  for (std::size_t i = 0; i < n; ++i) pairs[i] = {x[i], y[i]};
-  std::sort(pairs.begin(), pairs.end(),
-            [](const auto& a, const auto& b) { return a.first < b.first; });
-  for (std::size_t i = 0; i < n; ++i) std::tie(x[i], y[i]) = pairs[i];
-}
-
-/// A counting sort into small buckets of equal width. Returns where each starts, plus `offset`.
-std::vector<std::size_t> split_by_x(double* x, double* y, std::size_t n, std::size_t offset) {
-  std::vector<double> copy(x, x + n);
-  copy.insert(copy.end(), y, y + n);
-  double lowest = x[0];
-  double highest = x[0];
-  for (std::size_t i = 0; i < n; ++i) {
-    lowest = std::min(lowest, x[i]);
-    highest = std::max(highest, x[i]);
-  }
-  std::vector<std::size_t> starts(n / kRowsPerSmallBucket + 1);
-  const auto last = static_cast<double>(starts.size() - 1);
-  const double per_unit = last / (highest - lowest);
-  std::vector<std::int32_t> bucket(n);
-  for (std::size_t i = 0; i < n; ++i) {
-    const double position = (x[i] - lowest) * per_unit;
-    const double from_zero = position > 0.0 ? position : 0.0;
-    bucket[i] = static_cast<std::int32_t>(from_zero < last ? from_zero : last);
-  }
-  for (std::size_t i = 0; i < n; ++i) ++starts[bucket[i]];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (std::size_t i = 0; i < n; ++i) {
-    const std::size_t at = --starts[bucket[i]];
-    x[at] = copy[i];
-    y[at] = copy[n + i];
-  }
-  for (std::size_t& start : starts) start += offset;
-  return starts;
 }
 
 }  // namespace
 
 RankedRows::RankedRows(const Data& data) {
   const Rows rows(data);
-  if (is_sorted_in_place(data)) {
+  sorted_ = is_sorted_in_place(data);
+  if (sorted_) {
     size_ = rows.size();
     x_ = static_cast<const double*>(data.x.data);
     y_ = static_cast<const double*>(data.y.data);
   } else {
     deal(rows);
   }
+}
+
+RankedRows RankedRows::sorted_copy(const Rows& rows) {
+  RankedRows ranked;
+  ranked.columns_ = rows.data().weighting == Weighting::none ? 2 : 3;
+  ranked.deal(rows);
+  parallel_for(ranked.small_starts_.size(), threads_for(15.0 * ranked.size_),
+               [&](std::size_t bucket) {
+                 poll_interrupt();
+                 std::size_t begin = ranked.starts_[bucket];
+                 const std::size_t end = ranked.starts_[bucket + 1];
+                 const double* x = ranked.x_;
+                 if (std::adjacent_find(x + begin, x + end, std::greater_equal<>()) == x + end)
+                   return;
+                 // With a part for each row, little is left to sort, so neighbouring parts are
+                 // taken together.
+                 for (const std::size_t start : ranked.split(bucket, 1)) {
+                   if (start - begin < kMostInserted / 2) continue;
+                   ranked.sort(begin, start);
+                   begin = start;
+                 }
+                 ranked.sort(begin, end);
+               });
+  ranked.sorted_ = true;
+  return ranked;
 }
 
 void RankedRows::deal(const Rows& rows) {
@@ -120,8 +111,9 @@ void RankedRows::deal(const Rows& rows) {
                                              std::vector<std::size_t>(index.cells()));
   parallel_for(chunks.count(), threads, [&](std::size_t c) {
     std::size_t* count = next[c].data();
-    for_each_row(rows, chunks.begin(c), chunks.end(c), index,
-                 [count](std::uint32_t bucket, double, double) { ++count[bucket]; });
+    for_each_row(
+        rows, chunks.begin(c), chunks.end(c), index,
+        [count](std::uint32_t bucket, const simd::Tile&, std::size_t) { ++count[bucket]; });
   });
   for (std::size_t bucket = 0; bucket < index.cells(); ++bucket) {
     starts_.push_back(size_);
@@ -130,22 +122,80 @@ void RankedRows::deal(const Rows& rows) {
   starts_.push_back(size_);
   small_starts_.resize(index.cells());
 
-  storage_.reset(new double[2 * size_]);  // make_unique would spend a pass on zeroing it
-  double* x = storage_.get();
-  double* y = x + size_;
+  storage_.reset(new double[columns_ * size_]);  // make_unique would spend a pass on zeroing it
+  x_ = column(0);
+  y_ = column(1);
   parallel_for(chunks.count(), threads, [&](std::size_t c) {
-    std::size_t* place = next[c].data();
-    // The bound holds unless another thread changes the caller's arrays between the two passes.
     for_each_row(rows, chunks.begin(c), chunks.end(c), index,
-                 [=, n = size_](std::uint32_t bucket, double x_value, double y_value) {
+                 [place = next[c].data(), n = size_, x = column(0), y = column(1), w = column(2)](
+                     std::uint32_t bucket, const simd::Tile& tile, std::size_t i) {
                    const std::size_t at = place[bucket]++;
-                   if (at >= n) return;
-                   x[at] = x_value;
-                   y[at] = y_value;
+                   if (at >= n) return;  // only if another thread has changed the caller's arrays
+                   x[at] = tile.x[i];
+                   y[at] = tile.y[i];
+                   if (w != nullptr) w[at] = tile.w[i];
                  });
   });
-  x_ = x;
-  y_ = y;
+}
+
+// A counting sort into parts of equal width. Returns where each starts.
+std::vector<std::size_t> RankedRows::split(std::size_t bucket, std::size_t rows_per_part) {
+  const std::size_t offset = starts_[bucket];
+  const std::size_t n = starts_[bucket + 1] - offset;
+  const double* x = x_ + offset;
+  double lowest = x[0];
+  double highest = x[0];
+  for (std::size_t i = 0; i < n; ++i) {
+    lowest = std::min(lowest, x[i]);
+    highest = std::max(highest, x[i]);
+  }
+  std::vector<std::size_t> starts(std::min(n / rows_per_part + 1, kMostParts));
+  const auto last = static_cast<double>(starts.size() - 1);
+  const double per_unit = last / (highest - lowest);
+  std::vector<std::size_t> place(n);  // first the part of each row
+  for (std::size_t i = 0; i < n; ++i) {
+    const double position = (x[i] - lowest) * per_unit;
+    const double from_zero = position > 0.0 ? position : 0.0;
+    place[i] = static_cast<std::int32_t>(from_zero < last ? from_zero : last);
+    ++starts[place[i]];
+  }
+  starts[0] += offset;
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  for (std::size_t i = 0; i < n; ++i) place[i] = --starts[place[i]];
+  std::vector<double> copy;
+  for (int c = 0; c < columns_; ++c) {
+    double* values = column(c);
+    copy.assign(values + offset, values + offset + n);
+    for (std::size_t i = 0; i < n; ++i) values[place[i]] = copy[i];
+  }
+  return starts;
+}
+
+void RankedRows::sort(std::size_t begin, std::size_t end) {
+  using Row = std::array<double, 3>;
+  double* x = column(0);
+  double* y = column(1);
+  double* w = column(2);
+  const auto get = [=](std::size_t i) { return Row{x[i], y[i], w != nullptr ? w[i] : 0.0}; };
+  const auto put = [=](std::size_t i, const Row& row) {
+    x[i] = row[0];
+    y[i] = row[1];
+    if (w != nullptr) w[i] = row[2];
+  };
+  if (end - begin <= kMostInserted) {
+    for (std::size_t i = begin + 1; i < end; ++i) {
+      if (x[i - 1] < x[i]) continue;
+      const Row row = get(i);
+      std::size_t at = i;
+      for (; at > begin && row < get(at - 1); --at) put(at, get(at - 1));
+      put(at, row);
+    }
+    return;
+  }
+  std::vector<Row> rows(end - begin);
+  for (std::size_t i = begin; i < end; ++i) rows[i - begin] = get(i);
+  std::sort(rows.begin(), rows.end());
+  for (std::size_t i = begin; i < end; ++i) put(i, rows[i - begin]);
 }
 
 std::size_t RankedRows::bucket_of(std::size_t rank) const {
@@ -160,9 +210,7 @@ std::pair<std::size_t, std::size_t> RankedRows::small_bucket_of(std::size_t rank
 }
 
 void RankedRows::settle(const std::vector<std::size_t>& ranks) {
-  if (!storage_) return;
-  double* x = storage_.get();
-  double* y = x + size_;
+  if (sorted_) return;
   const double share =
       std::min(1.0, static_cast<double>(ranks.size()) / static_cast<double>(small_starts_.size()));
   parallel_for(small_starts_.size(), threads_for(4.0 * share * size_), [&](std::size_t bucket) {
@@ -174,10 +222,10 @@ void RankedRows::settle(const std::vector<std::size_t>& ranks) {
       if (*rank < settled) continue;
       if (small_starts_[bucket].empty()) {
         poll_interrupt();
-        small_starts_[bucket] = split_by_x(x + begin, y + begin, end - begin, begin);
+        small_starts_[bucket] = split(bucket, kRowsPerSmallBucket);
       }
       const auto [first, last] = small_bucket_of(*rank, bucket);
-      if (!std::is_sorted(x + first, x + last)) sort_by_x(x + first, y + first, last - first);
+      if (!std::is_sorted(x_ + first, x_ + last)) sort(first, last);
       settled = last;
     }
   });
@@ -185,8 +233,21 @@ void RankedRows::settle(const std::vector<std::size_t>& ranks) {
 
 std::size_t RankedRows::end_of_run(std::size_t rank) const {
   if (rank + 1 == size_ || x_[rank + 1] != x_[rank]) return rank + 1;
-  const std::size_t end = storage_ ? small_bucket_of(rank, bucket_of(rank)).second : size_;
+  const std::size_t end = sorted_ ? size_ : small_bucket_of(rank, bucket_of(rank)).second;
   return std::upper_bound(x_ + rank, x_ + end, x_[rank]) - x_;
+}
+
+std::vector<std::size_t> RankedRows::cut(std::size_t blocks) {
+  std::vector<std::size_t> last_rows(blocks);
+  for (std::size_t b = 1; b <= blocks; ++b) {
+    last_rows[b - 1] = b * (size_ / blocks) + std::min(b, size_ % blocks) - 1;
+  }
+  settle(last_rows);
+  std::vector<std::size_t> cuts{0};
+  for (const std::size_t rank : last_rows) {
+    if (rank >= cuts.back()) cuts.push_back(end_of_run(rank));
+  }
+  return cuts;
 }
 
 }  // namespace fastcurve::core

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "polynomial/solve.hpp"
+#include "robust/robust.hpp"
 #include "runtime/errors.hpp"
 
 namespace fastcurve::core {
@@ -23,9 +24,16 @@ CurveFitting::CurveFitting(int degree, const std::optional<SummaryState>& state,
 void CurveFitting::MAP(const Data& data, const PolynomialOptions& options) {
   check_options(options, degree_);
   CurveFitting fresh(degree_);
-  fresh.add(data);
-  if (!fresh.summary_) refuse_no_rows(data);
-  fresh.solve(options);
+  const auto least_squares = [&](const Data& rows) {
+    CurveFitting next(degree_);
+    next.add(rows);
+    if (!next.summary_) refuse_no_rows(rows);
+    fresh.summary_ = std::move(next.summary_);
+    return solve_summary(*fresh.summary_, degree_, options);
+  };
+  fresh.fit_ = std::make_shared<PolynomialFit>(
+      options.robust ? fit_robustly(data, Flexibility::global, least_squares)
+                     : least_squares(data));
   *this = std::move(fresh);
 }
 
@@ -48,6 +56,7 @@ void CurveFitting::absorb(std::shared_ptr<const Summary> more) {
 
 PolynomialFit CurveFitting::solve(const PolynomialOptions& options) {
   check_options(options, degree_);
+  if (options.robust) refuse("a robust fit needs the rows themselves: use MAP");
   if (!summary_) refuse("there are no points to fit: the data added so far is empty or left out");
   fit_ = std::make_shared<PolynomialFit>(solve_summary(*summary_, degree_, options));
   return *fit_;

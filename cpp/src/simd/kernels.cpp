@@ -10,6 +10,7 @@
 #include "simd/kernels/leja_step.hpp"
 #include "simd/kernels/newton_form.hpp"
 #include "simd/kernels/newton_sums.hpp"
+#include "simd/kernels/replace_weights.hpp"
 #include "simd/kernels/residual_sums.hpp"
 
 #define FASTCURVE_QUOTE(name) #name
@@ -30,6 +31,7 @@ const Kernels FASTCURVE_ISA = {
     all_within,
     count_around,
     ascending_and_finite,
+    replace_weights,
 };
 
 }  // namespace fastcurve::simd

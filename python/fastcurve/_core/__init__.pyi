@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, overload
 
-from .._arrays import Floats
+from .._arrays import Floats, Mask
 from .._input import Data
 from .batch import *  # noqa: F403
 from .polyfit import *  # noqa: F403
@@ -49,7 +49,17 @@ class PiecewisePolynomial(Curve):
 class Uncertainty:
     def __init__(self, components: list[Curve], errors: Floats, covariance: Floats, /) -> None: ...
 
+class Robustness:
+    reach: float
+    rounding: float
+    misfit: Curve | None
+    outliers: int
+    def __init__(
+        self, reach: float, rounding: float, misfit: Curve | None, outliers: int, /
+    ) -> None: ...
+
 class Fit:
+    robustness: Robustness | None
     curve: Curve
     n: int
     rss: float
@@ -64,6 +74,7 @@ class Fit:
         self,
         curve: Curve,
         uncertainty: Uncertainty | None,
+        robustness: Robustness | None,
         n: int,
         rss: float,
         edf: float,
@@ -73,6 +84,7 @@ class Fit:
     ) -> None: ...
     @staticmethod
     def measure(curve: Curve, data: Data, edf: float, /) -> Fit: ...
+    def is_outlier(self, data: Data, /) -> Mask: ...
     def critical_value(self, level: float, /) -> float: ...
     def confidence_band(self, x: Floats, level: float, /) -> tuple[Floats, Floats]: ...
     def prediction_band(
@@ -124,5 +136,11 @@ class CurveFitting:
     ) -> PolynomialFit: ...
 
 def fit_polynomial(
-    data: Data, degree: int, ridge: float, through: Sequence[_Pair], choose_degree: bool, /
+    data: Data,
+    degree: int,
+    ridge: float,
+    through: Sequence[_Pair],
+    choose_degree: bool,
+    robust: bool,
+    /,
 ) -> PolynomialFit: ...

@@ -22,6 +22,7 @@ struct PolynomialOptions {
   double ridge = 0.0;          // lambda
   std::vector<Point> through;  // the curve passes exactly through these
   bool choose_degree = false;  // take the best degree up to the given one; not with ridge
+  bool robust = false;         // set outliers aside; for MAP only, as it needs the rows
 };
 
 /// What a CurveFitting has taken in, as plain numbers for storage. The entries of A, solution and
@@ -51,7 +52,7 @@ class CurveFitting {
                std::shared_ptr<const PolynomialFit> fit);
 
   /// Forgets earlier data, builds A and T in one pass, and solves.
-  void MAP(const Data& data, double lambda = 0.0) { MAP(data, {lambda, {}, false}); }
+  void MAP(const Data& data, double lambda = 0.0) { MAP(data, {lambda, {}, false, false}); }
   void MAP(const Data& data, const PolynomialOptions& options);
 
   /// Takes in more rows: any number, in any order and over any range.
@@ -59,7 +60,7 @@ class CurveFitting {
   /// Takes in all that `other`, of the same degree, has taken in.
   void merge(const CurveFitting& other);
   /// Fits all the data so far. Adding may go on.
-  PolynomialFit solve(double lambda = 0.0) { return solve({lambda, {}, false}); }
+  PolynomialFit solve(double lambda = 0.0) { return solve({lambda, {}, false, false}); }
   PolynomialFit solve(const PolynomialOptions& options);
 
   /// The latest fit. Throws std::logic_error if there is none yet, as does `y`.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "fastcurve/core/curve.hpp"
@@ -15,7 +16,7 @@ struct Statistics {
   std::int64_t n = 0;         // rows used
   double rss = 0.0;           // weighted residual sum of squares
   double edf = 0.0;           // effective degrees of freedom: the trace of the hat matrix
-  double residual_std = 0.0;  // sqrt(rss / (n - edf)); NaN if no degree of freedom is left
+  double residual_std = 0.0;  // sqrt(rss / (n - edf)) or the robust scale; NaN if undetermined
   double r_squared = 0.0;     // against the weighted mean; 1 for constant y
   Weighting weighting = Weighting::none;
 
@@ -35,12 +36,23 @@ struct Uncertainty {
   std::vector<double> covariance;  // square
 };
 
+/// How a robust fit weighs a point of weight w, by the ratio of its residual to the root of
+/// reach^2 (1 / w + the fit's variance at x over s^2) + misfit(x)^2 / w + rounding^2.
+struct Robustness {
+  double reach = 0.0;  // the robust scale, widened if it rests on few points; may be infinite
+  double rounding = 0.0;
+  std::shared_ptr<const Curve>
+      misfit;                 // what neighbouring points show of error in the curve; may be null
+  std::int64_t outliers = 0;  // rows that got no weight
+};
+
 /// Immutable, and cheap to copy. It keeps no copy of the data and no reference to it.
 class Fit {
  public:
   /// `uncertainty` is called once, when first needed. Without it the fit has no bands.
   Fit(std::shared_ptr<const Curve> curve, const Statistics& statistics,
-      std::function<Uncertainty()> uncertainty = nullptr);
+      std::function<Uncertainty()> uncertainty = nullptr,
+      std::optional<Robustness> robustness = std::nullopt);
 
   const std::shared_ptr<const Curve>& curve() const { return curve_; }
   const Statistics& statistics() const { return statistics_; }
@@ -63,6 +75,12 @@ class Fit {
   /// By how many standard errors an interval of this level reaches to each side.
   double critical_value(double level) const;
 
+  const std::optional<Robustness>& robustness() const { return robustness_; }
+
+  /// For each row, whether a robust fit gives it no weight; false for rows that are missing or left
+  /// out. A weighted fit needs the rows' weights or sigma. Throws std::logic_error if not robust.
+  void find_outliers(const Data& data, bool* is_outlier) const;
+
  private:
   /// new_point(begin, n, out) writes the standard deviations of those new points.
   void band(const double* x, std::size_t n, double level,
@@ -73,6 +91,7 @@ class Fit {
   std::shared_ptr<const Curve> curve_;
   Statistics statistics_;
   std::shared_ptr<Deferred> uncertainty_;
+  std::optional<Robustness> robustness_;
 };
 
 }  // namespace fastcurve::core

@@ -1,0 +1,103 @@
+#include "robust/neighbours.hpp"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "fastcurve/core/block_medians.hpp"
+#include "fastcurve/core/piecewise.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+// With a fifth of the rows bad, the median of 25 fails once in 3,000 blocks. Short data must make
+// do with fewer, to leave enough blocks to show its shape.
+constexpr std::size_t kLeastBlock = 3;
+constexpr std::size_t kUsualBlock = 25;
+constexpr std::size_t kGlobalBlock = 51;  // no detail to keep, and up to a third may be bad
+constexpr std::size_t kLeastBlocks = 10;
+// A few neighbours are two cells, and many are six. Eight of ten rows are bad by chance once in
+// 10,000 pairs of cells, even if a fifth of all are.
+constexpr std::size_t kUsualCell = 5;
+constexpr std::size_t kCellsOfMany = 6;
+constexpr double kNearlyAll = 0.8;
+constexpr double kMost = 0.6;
+// A lean is the size that nearly all of the neighbours exceed; the largest may be several times it.
+constexpr double kLeanToMisfit = 2.0;
+// Noise alone gives a lean of under half, and a size that most exceed of under 1.5, standard
+// deviations.
+constexpr double kLeastLean = 0.5;
+constexpr double kLeastSpread = 1.5;
+
+/// More rows mean more chances of an unlucky block, and narrower detail that many rows support.
+std::size_t grown(std::size_t usual, std::size_t n) {
+  constexpr double kUsualRows = 2000.0;
+  return static_cast<std::size_t>(usual * std::pow(std::max(1.0, n / kUsualRows), 0.2));
+}
+
+/// The size that this share of the values exceeds, if that is above `least`, or else zero.
+template <class Size>
+double exceeded(const double* z, std::size_t n, double share, double least, const Size& size) {
+  const auto needed = static_cast<std::size_t>(std::ceil(share * n));
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < n; ++i) count += size(z[i]) > least ? 1 : 0;
+  if (count < needed) return 0.0;
+  std::vector<double> sizes(n);
+  for (std::size_t i = 0; i < n; ++i) sizes[i] = size(z[i]);
+  std::nth_element(sizes.begin(), sizes.end() - needed, sizes.end());
+  return std::min(sizes[n - needed], std::numeric_limits<double>::max() / kLeanToMisfit);
+}
+
+}  // namespace
+
+std::shared_ptr<const Curve> median_curve(OrderedRows& rows, Flexibility flexibility) {
+  const std::size_t usual = flexibility == Flexibility::global ? kGlobalBlock : kUsualBlock;
+  const std::size_t n = rows.size();
+  const std::size_t block = std::clamp(n / kLeastBlocks, kLeastBlock, grown(usual, n)) | 1U;
+  const BlockMedians centres = block_medians({{rows.x(), n}, {rows.y(), n}},
+                                             [block](std::size_t count) { return count / block; });
+  Pieces pieces = centres.x.size() > 1 ? join_vertices(centres.x, centres.y)
+                                       : Pieces{0, {}, centres.x, centres.y, 1.0};
+  return std::make_shared<PiecewisePolynomial>(std::move(pieces), centres.domain);
+}
+
+std::shared_ptr<const Curve> find_misfit(OrderedRows& rows, double scale) {
+  const std::vector<std::size_t> cuts = rows.cut(grown(kUsualCell, rows.size()));
+  const std::size_t cells = cuts.size() - 1;
+  const double* z = rows.z();
+  std::vector<double> misfit(cells);
+  // Calls measure(z, n) on runs of `span` cells that overlap by half, and keeps each cell's
+  // largest.
+  const auto slide = [&](std::size_t span, const auto& measure) {
+    for (std::size_t next = 0; span <= cells && next + span / 2 < cells; next += span / 2) {
+      const std::size_t first = std::min(next, cells - span);
+      const double found = measure(z + cuts[first], cuts[first + span] - cuts[first]);
+      for (std::size_t c = first; found > 0.0 && c < first + span; ++c)
+        misfit[c] = std::max(misfit[c], found);
+    }
+  };
+  for (const double side : {-1.0, 1.0}) {
+    slide(2, [&](const double* values, std::size_t n) {
+      return kLeanToMisfit * exceeded(values, n, kNearlyAll, kLeastLean * scale,
+                                      [side](double v) { return side * v; });
+    });
+  }
+  slide(kCellsOfMany, [&](const double* values, std::size_t n) {
+    return kLeanToMisfit *
+           exceeded(values, n, kMost, kLeastSpread * scale, [](double v) { return std::abs(v); });
+  });
+
+  const double* x = rows.x();
+  Pieces steps{0, {}, {x[0]}, {misfit[0]}, 1.0};
+  for (std::size_t c = 1; c < cells; ++c) {
+    if (misfit[c] == misfit[c - 1]) continue;
+    steps.breaks.push_back(x[cuts[c]]);
+    steps.origins.push_back(x[cuts[c]]);
+    steps.coef.push_back(misfit[c]);
+  }
+  if (steps.breaks.empty() && misfit[0] == 0.0) return nullptr;
+  return std::make_shared<PiecewisePolynomial>(std::move(steps),
+                                               Interval{x[0], x[rows.size() - 1]});
+}
+
+}  // namespace fastcurve::core

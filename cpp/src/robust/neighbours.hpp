@@ -1,0 +1,18 @@
+// What neighbouring rows say, with no model of the curve.
+#pragma once
+
+#include <memory>
+
+#include "robust/ordered.hpp"
+
+namespace fastcurve::core {
+
+/// Straight lines through block medians: a curve that scattered outliers cannot move.
+std::shared_ptr<const Curve> median_curve(OrderedRows& rows, Flexibility flexibility);
+
+/// A step function of how far the curve itself is off, in the units of rows.z(), which must hold
+/// its residuals; null if nowhere. Outliers are a scattered minority, so where nearly all of a few
+/// neighbours lie to one side, or most of many are far off, the fault is the curve's.
+std::shared_ptr<const Curve> find_misfit(OrderedRows& rows, double scale);
+
+}  // namespace fastcurve::core
