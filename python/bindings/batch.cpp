@@ -39,13 +39,15 @@ core::Batch to_batch(py::handle results) {
           size_of("hard")};
 }
 
-/// `first` is one series of `arrays`, whose entries have its rows along their last axis.
+/// `first` is one series of `arrays`, which broadcast against y and have rows as their last axis.
 core::SeriesGrid to_grid(const py::tuple& first, const py::tuple& arrays) {
   core::SeriesGrid grid{to_data(first), {}};
   const auto y = arrays[1].cast<py::array>();
   for (py::ssize_t axis = 0; axis + 1 < y.ndim(); ++axis) {
     const auto stride = [&](int index) -> std::ptrdiff_t {
-      return arrays[index].is_none() ? 0 : arrays[index].cast<py::array>().strides(axis);
+      if (arrays[index].is_none()) return 0;
+      const auto array = arrays[index].cast<py::array>();
+      return array.shape(axis) == y.shape(axis) ? array.strides(axis) : 0;
     };
     grid.dimensions.push_back({static_cast<std::size_t>(y.shape(axis)), stride(0), stride(1),
                                stride(2) + stride(3), stride(4)});
@@ -76,6 +78,13 @@ void register_batch(py::module_& module) {
       });
 
   module.def("batch_design_size", &core::Batch::design_size);
+  module.def("designs_in_use", [](py::handle results) {
+    const core::Batch batch = to_batch(results);
+    py::array_t<bool> used(static_cast<py::ssize_t>(batch.size + 1));
+    bool* out = used.mutable_data();
+    for (std::size_t row = 0; row <= batch.size; ++row) out[row] = batch.uses_design(row);
+    return used;
+  });
   module.def("fit_grid", [](const py::tuple& first, const py::tuple& arrays, py::handle results) {
     const core::SeriesGrid grid = to_grid(first, arrays);
     return fill(results, grid.size(), grid.size() * grid.first.x.size,

@@ -30,9 +30,19 @@ class Results:
         self.coef, self.stderr = np.empty((*shape, degree + 1)), np.empty((*shape, degree + 1))
         self.rss, self.n = np.empty(shape), np.empty(shape, np.int64)
         self.route = np.empty(shape, np.uint8)
-        self.curves = np.zeros((*shape, degree + 2))
-        self.designs = np.zeros((math.prod(shape) + 1, _core.batch_design_size(degree)))
+        self.curves = np.empty((*shape, degree + 2))
+        self.designs = np.empty((math.prod(shape) + 1, _core.batch_design_size(degree)))
         self.hard: Floats = np.empty(0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        used = _core.designs_in_use(self)  # the other rows are uninitialised memory
+        return {**vars(self), "designs": (used, self.designs[used])}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        used, rows = state["designs"]
+        self.designs = np.empty((len(used), rows.shape[1]))
+        self.designs[used] = rows
 
 
 class PolynomialBatch:

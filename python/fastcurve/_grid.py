@@ -14,7 +14,7 @@ from ._options import whole_number
 def prepare_grid(
     x: Any, y: Any, axis: int, weights: Any, sigma: Any, nan_policy: NanPolicy, time_unit: Any
 ) -> tuple[Data, Axis]:
-    """Like `prepare`. Every array comes back as a view in the shape of y, with `axis` last."""
+    """Like `prepare`. The arrays come back as views with `axis` last, which broadcast against y."""
     omit = omits_nan(nan_policy)
     refuse_both(weights, sigma)
     y, y_mask = split_mask(y, "y")
@@ -29,8 +29,7 @@ def prepare_grid(
         raise TypeError(f"time_unit is for dates and durations, but x holds numbers ({x.dtype})")
     x = grid.add(x if timed else numbers(x, "x"), x_mask, "x")
     weights, sigma = grid.add_spread(weights, "weights"), grid.add_spread(sigma, "sigma")
-    rest = (grid.fill(y), grid.fill(weights), grid.fill(sigma), grid.fill(grid.mask), omit)
-    data = (grid.fill(x), *rest)
+    data = (x, y, weights, sigma, grid.mask, omit)
 
     if x.dtype.kind in "iu":
         _check_integers(x, "x", data)
@@ -38,13 +37,18 @@ def prepare_grid(
         _check_integers(y, "y", data)
     if not timed:
         return data, NUMBERS
-    time_axis = TimeAxis.spanning(_used_times(x, data), time_unit)
-    return (grid.fill(time_axis.numbers(x)), *rest), time_axis
+    time_axis = TimeAxis.spanning(_used_times(x, _filled(data)), time_unit)
+    return (time_axis.numbers(x), *data[1:]), time_axis
 
 
 def select(data: Data, index: Any) -> Data:
     """Return the same part of every array."""
     return cast(Data, (*(None if part is None else part[index] for part in data[:5]), data[5]))
+
+
+def _filled(data: Data) -> Data:
+    parts = (None if part is None else np.broadcast_to(part, data[1].shape) for part in data[:5])
+    return cast(Data, (*parts, data[5]))
 
 
 class _Grid:
@@ -54,7 +58,7 @@ class _Grid:
         self._shape = shape
         self._order = (*range(axis), *range(axis + 1, len(shape)), axis)
         self._rows = shape[axis]
-        self._moved_shape = tuple(shape[dimension] for dimension in self._order)
+        self._shared_shape = (1,) * (len(shape) - 1) + (self._rows,)
         self.mask: Mask | None = None
 
     def add(self, array: Array, mask: Mask | None, name: str) -> Array:
@@ -68,21 +72,20 @@ class _Grid:
             return None
         array, mask = split_mask(values, name)
         array = numbers(array, name)
-        return array if array.ndim == 0 and mask is None else self.add(array, mask, name)
-
-    def fill(self, array: Array | None) -> Any:
-        if array is None or array.shape == self._moved_shape:
-            return array
-        return np.broadcast_to(array, self._moved_shape)
+        if array.ndim == 0 and mask is None:
+            return np.broadcast_to(array, self._shared_shape)
+        return self.add(array, mask, name)
 
     def _align(self, array: Array, name: str) -> Array:
+        if array.shape == self._shape:
+            return array.transpose(self._order)
         if array.ndim == len(self._shape):
             moved = array.transpose(self._order)
             sizes = zip(array.shape, self._shape, strict=True)
             if moved.shape[-1] == self._rows and all(size in (1, full) for size, full in sizes):
                 return moved
         if array.shape in ((self._rows,), (self._rows, 1)):
-            return array.reshape(self._rows)
+            return array.reshape(self._shared_shape)
         raise ValueError(
             f"{name} must have length {self._rows}, as y has along axis {self._order[-1]}, or "
             f"y's shape {self._shape}; got shape {array.shape}"
@@ -110,11 +113,13 @@ def _used_times(x: Array, data: Data) -> Array:
 def _check_integers(values: Array, name: str, data: Data) -> None:
     if data[1].size == 0 or -(2**52) < int(values.min()) <= int(values.max()) < 2**52:
         return
-    if values.ndim == 1 and (values.astype(np.float64).astype(object) == values.tolist()).all():
+    shared = values.size == values.shape[-1]
+    if shared and values.astype(np.float64).tolist() == values.tolist():
         return
+    data = _filled(data)
     for index in np.ndindex(data[1].shape[:-1]):
         series = select(data, index)
         used = used_rows(series)
         check_integers((series[0] if name == "x" else series[1])[used], name)
-        if values.ndim == 1 and isinstance(used, slice):
+        if shared and isinstance(used, slice):
             return  # every other series has the same values

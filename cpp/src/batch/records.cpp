@@ -96,6 +96,11 @@ std::size_t Batch::design_size(int degree) {
   return terms > simd::kMostLaneTerms ? 0 : terms * (terms + 5) / 2;
 }
 
+bool Batch::uses_design(std::size_t row) const {
+  return row < size ? route[row] == simd::kOwnDesign
+                    : std::find(route, route + size, simd::kSharedDesign) != route + size;
+}
+
 PolynomialFit Batch::fit(std::size_t series) const {
   if (series >= size || route[series] == simd::kNoFit) refuse("series ", series, " has no fit");
   const std::size_t terms = degree + 1;

@@ -89,6 +89,7 @@ void BatchSolver::leave_unfitted(std::size_t series) const {
   const int terms = batch_.degree + 1;
   std::fill_n(batch_.coef + series * terms, terms, NAN);
   std::fill_n(batch_.standard_errors + series * terms, terms, NAN);
+  std::fill_n(batch_.curves + series * (terms + 1), terms + 1, NAN);
   batch_.rss[series] = NAN;
   batch_.route[series] = simd::kNoFit;
 }
@@ -105,6 +106,7 @@ void BatchSolver::fit_hard(const Data& data, std::size_t series) {
               batch_.standard_errors + series * terms);
   batch_.rss[series] = fit.statistics().rss;
   batch_.route[series] = simd::kHard;
+  std::fill_n(batch_.curves + series * (terms + 1), terms + 1, 0.0);
   hard_series_.push_back(series);
   append_record(fit, hard_);
 }

@@ -55,13 +55,15 @@ struct Batch {
   std::int64_t* n = nullptr;          // (S)
   std::uint8_t* route = nullptr;      // (S): which solver fitted the series
 
-  // What `fit` and `newton_forms` need besides. Rows that no series needs are left untouched.
+  // What `fit` and `newton_forms` need besides.
   double* curves = nullptr;      // (S, K + 1)
   double* designs = nullptr;     // (S + 1, design_size(degree))
   const double* hard = nullptr;  // what fit_batch returned
   std::size_t hard_size = 0;
 
   static std::size_t design_size(int degree);
+  /// Whether this row of `designs` is in use. The others are never written or read.
+  bool uses_design(std::size_t row) const;
 
   /// Throws std::invalid_argument if the series has no fit.
   PolynomialFit fit(std::size_t series) const;

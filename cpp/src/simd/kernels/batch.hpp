@@ -1,5 +1,5 @@
 // Least squares in doubles for a vector of series at a time: normal equations in a Newton basis,
-// and a step of refinement. Lanes never mix, so no series affects the bits of another.
+// refined once unless the noise dwarfs their rounding. Lanes never mix, so no series affects the bits of another.
 #pragma once
 
 #include "simd/kernels.hpp"
@@ -16,6 +16,10 @@ constexpr double kRoundingShare = 1e-30;
 // A power's coefficient keeps 11 digits, of itself or of its standard error, up to this much
 // cancellation.
 constexpr double kMostCancellation = 1e5;
+// One pass is enough if A is this well conditioned, which keeps 14 digits of the curve,
+constexpr double kOnePassCondition = 100.0;
+// and rss, as a difference of sums, magnifies a rounding by less than this.
+constexpr double kOnePassMagnification = 1e5;
 
 template <int Fixed>
 struct LaneFit {
@@ -27,8 +31,8 @@ struct LaneFit {
   Vec total;
   Vec noise;  // the residual standard deviation
 
-  /// Sets T_k = sum N_k r over the rows, for r = value(row), and returns sum r^2 if asked to.
-  template <bool Squares, class Value>
+  /// Sets T_k = sum N_k r over the rows, for r = value(row), and returns sum r^2.
+  template <class Value>
   static FASTCURVE_INLINE Vec project(const Design<Fixed>& design, Vec* T, const Value& value) {
     // With few terms, one set of sums would wait on its own additions.
     constexpr int kWays = Fixed > 0 && Fixed <= 4 ? 2 : 1;
@@ -41,7 +45,7 @@ struct LaneFit {
     const auto add = [&](int way) {
       const Vec r = value(i, table + i * K);
       for (int k = 0; k < K; ++k) sums[way][k] += table[i * K + k] * r;
-      if constexpr (Squares) squares[way] += r * r;
+      squares[way] += r * r;
       ++i;
     };
     while (i + kWays <= rows) {
@@ -75,7 +79,7 @@ struct LaneFit {
     // Measuring y from one of its own values keeps an offset from costing digits.
     const Vec level = y.pick(design.first_row);
     Vec T[kRoom];
-    project<false>(design, T, [&](std::size_t i, const Vec* N) {
+    const Vec squares = project(design, T, [&](std::size_t i, const Vec* N) {
       y.prefetch(i);
       const Vec d = y[i] - level;
       return centred[i] = Plain ? d : N[0] != 0.0 ? d * N[0] : Vec{};
@@ -83,29 +87,26 @@ struct LaneFit {
     Vec b[kRoom] = {};
     Vec offset{};
     const Vec explained = advance(design, T, b, offset);
-    if (sum_lanes(flag(offset < HUGE_VAL)) == 0.0) return Vec{};
+    const Vec finite = flag(squares < HUGE_VAL);
+    if (sum_lanes(finite) == 0.0) return Vec{};
 
-    const Vec left = project<true>(design, T, [&](std::size_t i, const Vec* N) {
-      Vec r = Plain ? centred[i] - b[0] : centred[i] - b[0] * N[0];
-      for (int k = 1; k < K; ++k) r -= b[k] * N[k];
-      return r;
-    });
-    Vec step[kRoom] = {};
-    Vec gained{};
-    const Vec also_gained = advance(design, T, step, gained);
+    rss = squares - offset - explained;
+    const Vec rounding = squares * design.condition * square_root(design.count);
+    const Vec rough = finite * flag((design.condition > kOnePassCondition) |
+                                    (rounding > rss * kOnePassMagnification));
+    if (sum_lanes(rough * design.sound) > 0.0) refine<Plain>(design, centred, rough, b);
     const Vec freedom = design.count - static_cast<double>(K);
-    rss = freedom > 0.0 ? max(left - gained - also_gained, Vec{}) : Vec{};
+    rss = freedom > 0.0 ? max(rss, Vec{}) : Vec{};
     noise = square_root(rss / freedom);
     total = explained + rss;
 
-    const Vec squares = total + offset;
     Vec trusted = flag(is_safe(squares) &
                        ((rss > squares * kLeastResidualShare) | (rss < squares * kRoundingShare)));
     if (sum_lanes(flag(squares == 0.0)) > 0.0) trusted = max(trusted, is_flat(design, y, level));
 
     Vec size{};
     for (int k = 0; k < K; ++k) {
-      newton[k] = b[k] + step[k];
+      newton[k] = b[k];
       size += magnitude(newton[k]);
     }
     newton[0] += level;
@@ -117,6 +118,23 @@ struct LaneFit {
       trusted *= flag(size * design.reach[j] <= yardstick * kMostCancellation);
     }
     return trusted * design.sound;
+  }
+
+  /// Fits the residuals, and corrects b and rss in the lanes that are flagged `rough`.
+  template <bool Plain>
+  FASTCURVE_INLINE void refine(const Design<Fixed>& design, const Vec* centred, Vec rough, Vec* b) {
+    const int K = design.terms();
+    Vec T[kRoom];
+    const Vec left = project(design, T, [&](std::size_t i, const Vec* N) {
+      Vec r = Plain ? centred[i] - b[0] : centred[i] - b[0] * N[0];
+      for (int k = 1; k < K; ++k) r -= b[k] * N[k];
+      return r;
+    });
+    Vec step[kRoom] = {};
+    Vec offset{};
+    const Vec explained = advance(design, T, step, offset);
+    rss = rough != 0.0 ? left - offset - explained : rss;
+    for (int k = 0; k < K; ++k) b[k] += rough != 0.0 ? step[k] : Vec{};
   }
 
   /// Tells a constant from a series whose squares underflow.

@@ -99,6 +99,7 @@ struct Design {
   Vec first_row;  // that counts
   Vec clean;      // flag: no value is bad
   Vec sound;      // flag: clean, well conditioned and within range
+  Vec condition;  // of A, within a factor of K
   Vec lower;
   Vec upper;
   Vec nodes[kRoom];
@@ -181,7 +182,7 @@ struct Design {
     for (int j = 0; j < K; ++j) {
       for (int k = j; k < K; ++k) F[j][k] = A[j][k];
     }
-    const Vec condition = largest * factor_and_invert();
+    condition = largest * factor_and_invert();
     sound = clean * flag((condition < kMostLaneCondition) & is_safe(largest));
     express_in_powers();
   }
