@@ -1,6 +1,8 @@
 """Each series of a batch gets what a fit of its own gives."""
 
 import pickle
+import signal
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -142,6 +144,20 @@ def test_extreme_units_match_single_fits(unit, scaled):
     assert_matches_single_fits(given.pop("x"), given.pop("y"), 1, **given)
 
 
+@pytest.mark.parametrize("start", [0, 10, 2000])
+def test_exact_data_gives_back_its_coefficients(start):
+    x, coef = start + np.arange(16.0), np.array([[0, 0, 1, 0], [3, -2, 0.5, 0], [0, 4, 0, 0]])
+    batch = fc.fit_polynomial_batch(x, np.polynomial.polynomial.polyval(x, coef.T), 3, axis=1)
+    assert_allclose(batch.coef, coef, atol=1e-11)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+def test_a_stack_of_images_whose_size_is_a_power_of_two(dtype):
+    x, y = np.arange(9.0), noisy(9, 32, 32).astype(dtype)
+    expected = np.polyfit(x, y.reshape(9, -1).astype(float), 1)[::-1].T
+    assert_allclose(fc.fit_polynomial_batch(x, y, 1).coef.reshape(-1, 2), expected, atol=1e-13)
+
+
 def test_constant_series_are_exact():
     levels = np.array([0, 0.1, -1e300, 1e-300, 7])
     batch = fc.fit_polynomial_batch(1.7e9 + np.arange(9), np.ones((9, 1)) * levels, 2)
@@ -267,3 +283,33 @@ OMIT = {"nan_policy": "omit"}
 def test_bad_input_is_named(change, error, message):
     with pytest.raises(error, match=message):
         fc.fit_polynomial_batch(**{"x": np.arange(6), "y": spoiled(2), "degree": 1, **change})
+
+
+def test_a_float32_cube_is_not_copied():
+    y = np.ones((2000, 40, 50), np.float32)
+    y[0, 0] = np.nan
+    dates = np.datetime64("2020-01-01") + np.arange(len(y))
+    tracemalloc.start()
+    try:
+        batch = fc.fit_polynomial_batch(dates, y, 1, nan_policy="omit")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert batch.ok.all()
+    assert peak < y.nbytes / 10
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs an interval timer")
+@pytest.mark.parametrize("ridge", [0, 1])
+def test_a_signal_stops_a_long_call(ridge):
+    y = np.broadcast_to(noisy(20_000, 1), (20_000, 10**7))  # 2e11 points, which take no memory
+    x = np.arange(len(y))
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    try:
+        with pytest.raises(KeyboardInterrupt) as caught:
+            fc.fit_polynomial_batch(x, y, 1, ridge=ridge)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+    assert "fit_grid" in str(caught.traceback[-1].statement)

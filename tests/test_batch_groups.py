@@ -110,6 +110,14 @@ def test_one_huge_group_among_many_gives_the_same_bits_on_any_threads(set_thread
         assert_allclose(found[0].coef[key], expected, atol=1e-12)
 
 
+def test_huge_integers_are_judged_by_the_range_of_their_own_group():
+    start = 1_750_000_000_000_000_000 + 10**15 * np.array([0, 1] * 3)
+    wide = fc.fit_polynomial_batch(start + 10**12 * X.astype(int), Y, 1, groups=TEXT)
+    assert_allclose(wide.coef[:, 1], [-1e-12, 2e-12], rtol=1e-9)
+    with pytest.raises(ValueError, match="float64 cannot tell apart"):
+        fc.fit_polynomial_batch(start + 150 * X.astype(int), Y, 1, groups=TEXT)
+
+
 def test_no_rows_give_no_groups():
     assert fc.fit_polynomial_batch([], [], 1, groups=[]).coef.shape == (0, 2)
 

@@ -12,7 +12,7 @@ from ._arrays import Array, Floats, Mask, split_mask
 from ._axis import Axis, axis_from_state
 from ._grid import prepare_grid, select
 from ._input import Data, NanPolicy, omits_nan, prepare
-from ._labels import group_rows
+from ._labels import check_grouped_integers, read_labels
 from ._options import real_number, whole_number
 from ._polynomial import PolynomialFit
 
@@ -211,13 +211,14 @@ def fit_polynomial_batch(
         return PolynomialBatch(results, x_axis, None)
 
     whole_number(axis, "with groups, axis", -1, 0)
-    rows, keys, unlabelled = group_rows(groups, omits_nan(nan_policy))
-    if unlabelled is not None:
-        y = _also_masked(y, unlabelled)
+    labels = read_labels(groups, omits_nan(nan_policy))
+    if labels.unlabelled is not None:
+        y = _also_masked(y, labels.unlabelled)
     data, x_axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
-    results = Results(keys.shape, degree, ridge, data)
-    results.hard = _core.fit_groups(data, rows, results)
-    return PolynomialBatch(results, x_axis, keys)
+    check_grouped_integers(data, labels)
+    results = Results(labels.keys.shape, degree, ridge, data)
+    results.hard = _core.fit_groups(data, labels.rows, results)
+    return PolynomialBatch(results, x_axis, labels.keys)
 
 
 def _also_masked(y: Any, rows: Mask) -> Any:

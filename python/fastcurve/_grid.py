@@ -31,10 +31,8 @@ def prepare_grid(
     weights, sigma = grid.add_spread(weights, "weights"), grid.add_spread(sigma, "sigma")
     data = (x, y, weights, sigma, grid.mask, omit)
 
-    if x.dtype.kind in "iu":
-        _check_integers(x, "x", data)
-    if y.dtype.kind in "iu":
-        _check_integers(y, "y", data)
+    _check_integers(x, "x", data)
+    _check_integers(y, "y", data)
     if not timed:
         return data, NUMBERS
     time_axis = TimeAxis.spanning(_used_times(x, _filled(data)), time_unit)
@@ -44,6 +42,14 @@ def prepare_grid(
 def select(data: Data, index: Any) -> Data:
     """Return the same part of every array."""
     return cast(Data, (*(None if part is None else part[index] for part in data[:5]), data[5]))
+
+
+def harmless_spread(values: Array) -> float:
+    """Return a range beyond which no series of these values can fail `check_integers`."""
+    if values.dtype.kind not in "iu" or values.itemsize < 8 or values.size == 0:
+        return 0.0
+    largest = max(-int(values.min()), int(values.max()))
+    return 1e6 * float(np.spacing(float(largest))) if largest >= 2**52 else 0.0
 
 
 def _filled(data: Data) -> Data:
@@ -111,10 +117,11 @@ def _used_times(x: Array, data: Data) -> Array:
 
 
 def _check_integers(values: Array, name: str, data: Data) -> None:
-    if data[1].size == 0 or -(2**52) < int(values.min()) <= int(values.max()) < 2**52:
+    harmless = harmless_spread(values)
+    if harmless == 0 or data[1].size == 0:
         return
     shared = values.size == values.shape[-1]
-    if shared and values.astype(np.float64).tolist() == values.tolist():
+    if shared and (np.diff(np.unique(values)).view(np.uint64) > harmless).all():
         return
     data = _filled(data)
     for index in np.ndindex(data[1].shape[:-1]):

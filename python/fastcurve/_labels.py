@@ -1,20 +1,28 @@
 """Group labels of any kind, as integers that the core can sort by counting."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Mask, column, is_null
+from ._arrays import Array, Mask, check_integers, column, is_null
 from ._dates import read_x
+from ._grid import harmless_spread
+from ._input import Data, used_rows
 
 # Integers serve as they are while a counter for each one in their range costs little.
 _COUNTERS_PER_ROW = 2
 _FEW_COUNTERS = 4096
 
 
-def group_rows(groups: Any, omit_nan: bool) -> tuple[_core.Groups, Array, Mask | None]:
-    """Return the rows of each group, the sorted distinct labels, and the rows without a label."""
+class Labels(NamedTuple):
+    rows: _core.Groups
+    keys: Array  # the sorted distinct labels
+    codes: Array  # an integer for each row; `rows.labels` has those of the keys
+    unlabelled: Mask | None
+
+
+def read_labels(groups: Any, omit_nan: bool) -> Labels:
     if hasattr(groups, "factorize") and groups.dtype.kind not in "iub":
         codes, distinct = groups.factorize()  # pandas hashes text and categories without copies
         keys, ranks = _ranked(np.asarray(distinct))
@@ -25,7 +33,7 @@ def group_rows(groups: Any, omit_nan: bool) -> tuple[_core.Groups, Array, Mask |
             least, most = int(labels.min()), int(labels.max())
             if most - least < _COUNTERS_PER_ROW * labels.size + _FEW_COUNTERS and most < 2**63:
                 rows = _core.Groups(labels, least, most - least + 1)
-                return rows, rows.labels.astype(labels.dtype), None
+                return Labels(rows, rows.labels.astype(labels.dtype), labels, None)
         keys, codes = _factorize(labels)
 
     unlabelled = codes < 0
@@ -39,7 +47,26 @@ def group_rows(groups: Any, omit_nan: bool) -> tuple[_core.Groups, Array, Mask |
         unlabelled |= masked
         codes[masked] = -1
     rows = _core.Groups(codes, 0, len(keys))
-    return rows, keys[rows.labels], unlabelled if unlabelled.any() else None
+    return Labels(rows, keys[rows.labels], codes, unlabelled if unlabelled.any() else None)
+
+
+def check_grouped_integers(data: Data, labels: Labels) -> None:
+    """Apply `check_integers` to each group, whose range may be far less than the data's."""
+    for name, values in (("x", data[0]), ("y", data[1])):
+        harmless = harmless_spread(values)
+        if harmless == 0 or labels.keys.size == 0:
+            continue
+        used = used_rows(data)
+        values, slots = values[used], labels.codes[used].astype(np.int64) - labels.rows.labels[0]
+        ends = np.zeros((2, slots.max(initial=0) + 1), values.dtype)
+        ends[:, slots] = values
+        np.minimum.at(ends[0], slots, values)
+        np.maximum.at(ends[1], slots, values)
+        narrow = ((ends[1] - ends[0]).view(np.uint64) <= harmless)[slots]
+        values, slots = values[narrow], slots[narrow]
+        order = np.argsort(slots)
+        for group in np.split(values[order], np.flatnonzero(np.diff(slots[order])) + 1):
+            check_integers(group, name)
 
 
 def _read(groups: Any) -> tuple[Array, Mask | None]:

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <optional>
 #include <string>
 
 #include "batch/solver.hpp"
@@ -18,6 +19,9 @@ using Dimension = SeriesGrid::Dimension;
 constexpr std::size_t kBlockPoints = 1 << 15;
 // and a multiple of this many series, which fills vectors and cache lines.
 constexpr std::size_t kBlockGrain = 16;
+// Rows a multiple of this many bytes apart, as in a stack of 512 x 512 images, compete for the same
+// few places in the cache. Copying them is quicker than reading them in place.
+constexpr std::ptrdiff_t kCriticalStride = 2048;
 
 constexpr std::array<std::pair<Column Data::*, std::ptrdiff_t Dimension::*>, 4> kColumns{
     {{&Data::x, &Dimension::x},
@@ -83,21 +87,30 @@ Direction choose_direction(const SeriesGrid& grid) {
   return best;
 }
 
-/// The column and its neighbours `stride` bytes apart: in place, or converted into `buffer` in the
-/// order in which they lie.
+/// The column and its neighbours `stride` bytes apart, if they are best read as they lie.
+template <class Number>
+std::optional<simd::Panel> in_place(const Column& column, std::ptrdiff_t stride) {
+  constexpr bool kDoubles = std::is_same_v<Number, double>;
+  constexpr auto kSize = static_cast<std::ptrdiff_t>(sizeof(Number));
+  const bool competing = stride == kSize && column.stride % kCriticalStride == 0;
+  if (competing || column.element != (kDoubles ? Element::f64 : Element::f32) ||
+      (reinterpret_cast<std::ptrdiff_t>(column.data) | column.stride | stride) % kSize != 0) {
+    return std::nullopt;
+  }
+  return simd::Panel{kDoubles ? static_cast<const double*>(column.data) : nullptr,
+                     column.stride / kSize, stride / kSize,
+                     kDoubles ? nullptr : static_cast<const float*>(column.data)};
+}
+
+/// The same as doubles: in place, or converted into `buffer` in the order in which they lie.
 simd::Panel to_panel(const Column& column, std::ptrdiff_t stride, std::size_t series,
                      std::vector<double>& buffer) {
-  constexpr auto kDouble = static_cast<std::ptrdiff_t>(sizeof(double));
   if (column.data == nullptr) return {};
-  if (is_plain({column.data, 1, kDouble, column.element}) && column.stride % kDouble == 0 &&
-      stride % kDouble == 0) {
-    return {static_cast<const double*>(column.data), column.stride / kDouble, stride / kDouble};
-  }
+  if (const auto panel = in_place<double>(column, stride)) return *panel;
   const bool by_row = stride != 0 && std::abs(stride) < std::abs(column.stride);
   const Column line = by_row ? Column(column.data, series, stride, column.element) : column;
   const std::size_t lines = by_row ? column.size : stride != 0 ? series : 1;
-  // Lines a large power of two apart would compete for the same few places in the cache.
-  const std::size_t pitch = line.size | simd::kMaxLanes;
+  const std::size_t pitch = line.size | simd::kMaxLanes;  // never a critical stride
   buffer.resize(lines * pitch);
   for (std::size_t i = 0; i < lines; ++i) {
     double* to = buffer.data() + i * pitch;
@@ -105,8 +118,8 @@ simd::Panel to_panel(const Column& column, std::ptrdiff_t stride, std::size_t se
     if (from != to) std::copy_n(from, line.size, to);
   }
   const auto step = static_cast<std::ptrdiff_t>(pitch);
-  return by_row ? simd::Panel{buffer.data(), step, 1}
-                : simd::Panel{buffer.data(), 1, stride != 0 ? step : 0};
+  return by_row ? simd::Panel{buffer.data(), step, 1, nullptr}
+                : simd::Panel{buffer.data(), 1, stride != 0 ? step : 0, nullptr};
 }
 
 }  // namespace
@@ -145,7 +158,8 @@ std::vector<double> fit_batch(const SeriesGrid& grid, const Batch& batch) {
         block.shared = shared;
         block.omit_nan = data.omit_nan;
         block.x = to_panel(data.x, along.x, block.series, buffers[0]);
-        block.y = to_panel(data.y, along.y, block.series, buffers[1]);
+        const auto floats = in_place<float>(data.y, along.y);
+        block.y = floats ? *floats : to_panel(data.y, along.y, block.series, buffers[1]);
         if (data.weighting != Weighting::none) {
           block.w = to_panel(data.w, along.w, block.series, buffers[2]);
         }

@@ -34,7 +34,7 @@ class GroupReader {
       if (column.data == nullptr) return simd::Panel{};
       buffer.resize(std::max(buffer.size(), (end - begin) * rows));
       for (std::size_t g = begin; g < end; ++g) copy(column, g, buffer.data() + (g - begin) * rows);
-      return simd::Panel{buffer.data(), 1, static_cast<std::ptrdiff_t>(rows)};
+      return simd::Panel{buffer.data(), 1, static_cast<std::ptrdiff_t>(rows), nullptr};
     };
     return {begin,
             1,

@@ -64,7 +64,7 @@ simd::Panel BatchSolver::roots(const Block& block) {
     if (mask.data == nullptr) continue;
     for (std::ptrdiff_t s = 0; s < series; ++s) root[s] = at(mask, i, s) != 0.0 ? 0.0 : root[s];
   }
-  return {roots_.data(), series, same ? 0 : 1};
+  return {roots_.data(), series, same ? 0 : 1, nullptr};
 }
 
 void BatchSolver::fit_block(const Block& block) {

@@ -22,6 +22,7 @@ struct Panel {
   const double* data;
   std::ptrdiff_t row_step;
   std::ptrdiff_t series_step;
+  const float* floats;  // stands in for `data` unless it is null
 };
 
 struct BatchTask {

@@ -1,5 +1,6 @@
 // Least squares in doubles for a vector of series at a time: normal equations in a Newton basis,
-// refined once unless the noise dwarfs their rounding. Lanes never mix, so no series affects the bits of another.
+// refined once unless the noise dwarfs their rounding. Lanes never mix, so no series affects the
+// bits of another.
 #pragma once
 
 #include "simd/kernels.hpp"
@@ -10,12 +11,15 @@ namespace {
 
 // Residuals are rounded by 1e-16 of y. Below this share of the sum of squares, that shows in the
 // eleventh digit of rss,
-constexpr double kLeastResidualShare = 1e-10;
-// and below this one, rss is nothing but rounding for any solver.
+constexpr double kLeastResidualShare = 1e-9;
+// and below this share of the sum about zero, rss is nothing but rounding for any solver.
 constexpr double kRoundingShare = 1e-30;
 // A power's coefficient keeps 11 digits, of itself or of its standard error, up to this much
 // cancellation.
 constexpr double kMostCancellation = 1e5;
+// Exact data has coefficients that are only rounding, in any solver. They do no harm while their
+// terms magnify that rounding by less than this.
+constexpr double kHarmlessMagnification = 1e3;
 // One pass is enough if A is this well conditioned, which keeps 14 digits of the curve,
 constexpr double kOnePassCondition = 100.0;
 // and rss, as a difference of sums, magnifies a rounding by less than this.
@@ -100,8 +104,9 @@ struct LaneFit {
     noise = square_root(rss / freedom);
     total = explained + rss;
 
-    Vec trusted = flag(is_safe(squares) &
-                       ((rss > squares * kLeastResidualShare) | (rss < squares * kRoundingShare)));
+    const Vec lift = level / design.F[0][0];
+    const Vec floor = (squares + lift * lift) * kRoundingShare;
+    Vec trusted = flag(is_safe(squares) & ((rss > squares * kLeastResidualShare) | (rss < floor)));
     if (sum_lanes(flag(squares == 0.0)) > 0.0) trusted = max(trusted, is_flat(design, y, level));
 
     Vec size{};
@@ -110,12 +115,16 @@ struct LaneFit {
       size += magnitude(newton[k]);
     }
     newton[0] += level;
+    const Vec farthest = max(-design.lower, design.upper);
+    Vec power = splat(1.0);
     for (int j = 0; j < K; ++j) {
       Vec sum{};
       for (int k = K - 1; k >= j; --k) sum += design.C[j][k] * newton[k];
       coef[j] = sum;
       const Vec yardstick = max(noise * design.spread[j], magnitude(sum));
-      trusted *= flag(size * design.reach[j] <= yardstick * kMostCancellation);
+      const auto harmless = (rss < floor) & (design.reach[j] * power < kHarmlessMagnification);
+      trusted *= flag((size * design.reach[j] <= yardstick * kMostCancellation) | harmless);
+      power *= farthest;
     }
     return trusted * design.sound;
   }

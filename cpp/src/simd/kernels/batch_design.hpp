@@ -2,8 +2,7 @@
 // of series. `Fixed` is the number of terms, or 0 if that is known only at run time.
 #pragma once
 
-#include "simd/batch_kernels.hpp"
-#include "simd/kernels/vector.hpp"
+#include "simd/kernels/lane_reader.hpp"
 
 namespace fastcurve::simd {
 namespace {
@@ -29,64 +28,6 @@ FASTCURVE_INLINE Vec power_of_two_below(Vec v) {
   memcpy(&v, bits, sizeof v);
   return v;
 }
-
-/// Reads `count` series of a panel into the lanes. Spare lanes repeat the last series.
-class LaneReader {
- public:
-  LaneReader(const Panel& panel, std::size_t first, int count)
-      : data_(panel.data + static_cast<std::ptrdiff_t>(first) * panel.series_step),
-        row_step_(panel.row_step),
-        adjacent_(panel.series_step == 1 && count == kLanes),
-        same_(panel.series_step == 0) {
-    for (int l = 0; l < kLanes; ++l) offsets_[l] = (l < count ? l : count - 1) * panel.series_step;
-    // Two vectors on, in whichever direction the series lie.
-    ahead_ = panel.series_step == 1 ? kSeriesAhead : 2 * kLanes * panel.series_step;
-    sweep_ = panel.series_step == 1 || row_step_ != 1 ? row_step_ : kLanes;
-  }
-
-  FASTCURVE_INLINE Vec operator[](std::size_t row) const {
-    const double* at = data_ + static_cast<std::ptrdiff_t>(row) * row_step_;
-    if (adjacent_) return load(at);
-    if (same_) return splat(*at);
-#if FASTCURVE_LANES > 1
-    Vec v{};
-    for (int l = 0; l < kLanes; ++l) v[l] = at[offsets_[l]];
-    return v;
-#else
-    return *at;
-#endif
-  }
-
-  /// Each lane's entry in a row of its own.
-  FASTCURVE_INLINE Vec pick(Vec rows) const {
-    double values[kLanes];
-    for (int l = 0; l < kLanes; ++l) {
-      values[l] = data_[static_cast<std::ptrdiff_t>(lane(rows, l)) * row_step_ + offsets_[l]];
-    }
-    return load(values);
-  }
-
-  /// Called for every row, it asks for the memory of series that come soon. The hardware cannot
-  /// follow as many streams as there are rows.
-  FASTCURVE_INLINE void prefetch([[maybe_unused]] std::size_t row) const {
-#if FASTCURVE_LANES > 1
-    const std::size_t bytes = (ahead_ + row * sweep_) * sizeof(double);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::size_t>(data_) + bytes));
-#endif
-  }
-
- private:
-  static constexpr std::ptrdiff_t kSeriesAhead = 16;
-
-  const double* data_;
-  std::ptrdiff_t row_step_;
-  bool adjacent_;
-  bool same_;
-  std::ptrdiff_t offsets_[kLanes];
-  std::ptrdiff_t ahead_;
-  std::ptrdiff_t sweep_;
-};
 
 template <int Fixed>
 struct Design {
