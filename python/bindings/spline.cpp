@@ -65,7 +65,9 @@ void register_spline(py::module_& module) {
         check_spline_options(options);
         return options;
       }))
-      .def_readonly("degree", &SplineOptions::degree);
+      .def_readonly("degree", &SplineOptions::degree)
+      .def_readonly("knot_count", &SplineOptions::knot_count)
+      .def_readonly("edf", &SplineOptions::edf);
 
   py::classh<SplineFit, core::Fit>(module, "SplineFit")
       .def(py::init(

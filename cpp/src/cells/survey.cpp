@@ -9,7 +9,7 @@
 namespace fastcurve::core {
 namespace {
 
-constexpr double kNanosecondsPerRow = 0.5;
+constexpr double kSurveyNanosecondsPerRow = 0.5;
 
 Interval hull(Interval a, Interval b) {
   return {std::min(a.lower, b.lower), std::max(a.upper, b.upper)};
@@ -51,7 +51,7 @@ Survey survey(const Rows& rows) {
   const Chunks chunks(rows.size());
   std::vector<Survey> parts(chunks.count());
   parallel_for(
-      chunks.count(), threads_for(kNanosecondsPerRow * static_cast<double>(rows.size())),
+      chunks.count(), threads_for(kSurveyNanosecondsPerRow * static_cast<double>(rows.size())),
       [&](std::size_t c) { parts[c] = survey_range(rows, chunks.begin(c), chunks.end(c)); });
   Survey total;
   for (const Survey& part : parts) total.add(part);

@@ -9,9 +9,9 @@
 namespace fastcurve::core {
 namespace {
 
-// Ranking copies the rows, so beyond this many a sample is ranked instead.
-constexpr std::size_t kMostRanked = std::size_t{1} << 21U;
-constexpr std::size_t kSampleRows = std::size_t{1} << 18U;
+// A sample has this many times fewer rows than may be ranked, and says too little if it keeps this
+// many times fewer again.
+constexpr std::size_t kThinning = 8;
 
 // Merging knots this close, as a share of the usual spacing, moves the curve about as little as
 // keeping them would cost in rounding.
@@ -19,22 +19,15 @@ constexpr double kLeastSpacing = 1e-8;
 // As a share of the range: the fifth power of its inverse still fits a double with room to spare.
 constexpr double kLeastShareOfRange = 1e-40;
 
-// The next three are no round numbers, so that evenly spaced x never sit on their thresholds.
-constexpr double kWidestCell = 2.0137;  // in mean widths
-// With five knots to a degree of freedom, more would move the curve by under 1% of its error.
-constexpr double kLeveragePerCell = 0.2071;
-constexpr double kLeastCells = 49.31;
-
-std::vector<double> sample_if_long(const Data& data) {
-  return data.x.size > kMostRanked ? Rows(data).sample(kSampleRows).x : std::vector<double>();
-}
+// In mean widths. No round number, so that evenly spaced x never sit on the threshold.
+constexpr double kWidestCell = 2.0137;
 
 }  // namespace
 
-Quantiles::Quantiles(const Data& data)
-    : sample_(sample_if_long(data)),
-      // A sample of mostly unused rows says too little.
-      ranked_(sample_.size() > kSampleRows / 8
+Quantiles::Quantiles(const Data& data, std::size_t most_rows)
+    : sample_(data.x.size > most_rows ? Rows(data).sample(most_rows / kThinning).x
+                                      : std::vector<double>()),
+      ranked_(sample_.size() > most_rows / kThinning / kThinning
                   ? Data({sample_.data(), sample_.size()}, {sample_.data(), sample_.size()})
                   : data) {}
 
@@ -117,18 +110,23 @@ std::vector<double> with_wide_cells_cut(const std::vector<double>& knots) {
   return knots_within(std::move(result), {knots.front(), knots.back()});
 }
 
-std::vector<double> thinned(const std::vector<double>& knots,
-                            const std::vector<double>& leverages) {
-  const double edf = std::accumulate(leverages.begin(), leverages.end(), 0.0);
-  const double step = std::min(kLeveragePerCell, edf / kLeastCells);
-  std::vector<double> kept{knots.front()};
+std::vector<double> thinned(const CellData& data, const SplineSolution& solution, double cells) {
+  const std::vector<double>& edges = data.cells.edges();
+  const std::vector<double>& leverages = solution.leverages;
+  // Not a whole share, or the middle knot of evenly spaced x would sit on a threshold.
+  constexpr double kShortfall = 0.137;
+  const double step = solution.edf / (std::ceil(cells) - kShortfall);
+  std::vector<double> kept{edges.front()};
   double sum = 0.0;
   for (std::size_t c = 1; c < leverages.size(); ++c) {
     const double before = std::floor(sum / step);
     sum += leverages[c - 1];
-    if (std::floor(sum / step) > before || leverages[c] > step) kept.push_back(knots[c]);
+    if (std::floor(sum / step) > before || leverages[c] > step ||
+        data.is_empty(c) != data.is_empty(c - 1)) {
+      kept.push_back(edges[c]);
+    }
   }
-  kept.push_back(knots.back());
+  kept.push_back(edges.back());
   return kept;
 }
 

@@ -1,19 +1,19 @@
 // Where the knots go. Every list here is ascending and holds the ends of the data.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "fastcurve/core/spline.hpp"
 #include "median/ranked_rows.hpp"
+#include "spline/problem.hpp"
 
 namespace fastcurve::core {
 
 /// Order statistics of x, which depend neither on the order of the rows nor on their units.
 class Quantiles {
  public:
-  /// Views the data.
-  explicit Quantiles(const Data& data);
+  /// Views the data. Ranking copies the rows, so beyond `most_rows` a sample is ranked instead.
+  Quantiles(const Data& data, std::size_t most_rows);
 
   /// `count` >= 2 distinct x near evenly spaced ranks, ends included, or all if there are fewer.
   std::vector<double> distinct(std::size_t count);
@@ -38,7 +38,8 @@ std::vector<double> separated(const std::vector<double>& knots);
 /// With the wide cells cut up, as quantiles alone leave thin tails too few knots.
 std::vector<double> with_wide_cells_cut(const std::vector<double>& knots);
 
-/// Only as many as a fit with these leverages, one for each cell, can use.
-std::vector<double> thinned(const std::vector<double>& knots, const std::vector<double>& leverages);
+/// Those edges that cut the data into about `cells` cells of equal leverage, and those beside a
+/// gap.
+std::vector<double> thinned(const CellData& data, const SplineSolution& solution, double cells);
 
 }  // namespace fastcurve::core

@@ -63,7 +63,8 @@ PartSurvey merge_surveys(const std::vector<PartSurvey>& parts) {
 }
 
 std::vector<double> distinct_quantiles(const Data& part, std::size_t count) {
-  return Quantiles(part).distinct(count);
+  constexpr std::size_t kRowsPerQuantile = 16;  // more would cost more than summing the part
+  return Quantiles(part, kRowsPerQuantile * count).distinct(count);
 }
 
 PartFactors factor_part(const Data& part, const PartSurvey& whole, const std::vector<double>& edges,

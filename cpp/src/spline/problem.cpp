@@ -1,7 +1,11 @@
 #include "spline/problem.hpp"
 
+#include <cfloat>
+#include <cmath>
+#include <numeric>
 #include <utility>
 
+#include "fit/criterion.hpp"
 #include "linalg/scaling.hpp"
 
 namespace fastcurve::core {
@@ -66,8 +70,10 @@ std::vector<Equation> penalty_of(const SplineBasis& basis) {
 
 }  // namespace
 
-CellData::CellData(Cells all_cells, Band cell_factors)
-    : cells(std::move(all_cells)), factors(std::move(cell_factors)) {
+CellData::CellData(Cells all_cells, Band cell_factors, const Survey& survey)
+    : cells(std::move(all_cells)),
+      factors(std::move(cell_factors)),
+      n(static_cast<double>(survey.n)) {
   const std::vector<double>& edges = cells.edges();
   const double scale = unit_scale(edges.back() - edges.front());
   const int width = factors.width();
@@ -88,8 +94,11 @@ CellData::CellData(Cells all_cells, Band cell_factors)
     }
   }
   weight = line.weight(0);
-  mean = line.target(0);
+  const double mean = line.target(0);
   total += line.leftover + line.weight(1) * line.target(1) * line.target(1);
+  const double uncentred = mean + survey.units().level * survey.units().y_scale;
+  rounding =
+      static_cast<double>(rss_floor(total + weight * uncentred * uncentred, total)) + DBL_MIN;
   if (penalty_order(width - 1) == 2) slope = line.target(1);
   offset = mean - line.equation(0).a[1] * slope;
   for (std::size_t c = 0; c < cells.size(); ++c) {
@@ -107,7 +116,7 @@ SplineProblem::SplineProblem(const CellData& data, std::vector<double> knots, bo
   for (std::size_t c = 0, cell = 0; c < data.cells.size(); ++c) {
     const double edge = data.cells.edges()[c];
     if (edge == basis_.knots[cell + 1]) ++cell;
-    if (data.factors.weight(c * (degree + 1)) == 0.0) continue;
+    if (data.is_empty(c)) continue;
     const BandBlock taylor = basis_.taylor(cell, edge, 1.0 / data.cells.scale(c));
     for (int k = 0; k <= degree; ++k) {
       data_.add(cell, in_splines(data.factors.equation(c * (degree + 1) + k), k, taylor, degree));
@@ -130,18 +139,30 @@ Band SplineProblem::combined(double lambda) const {
   return band;
 }
 
-std::vector<double> SplineProblem::leverages(const Band& combined) const {
-  std::vector<double> result(basis_.cells());
-  combined.covariance_factors([&](std::size_t j, const BandBlock& factor) {
+SplineSolution SplineProblem::solve(double lambda) const {
+  SplineSolution result{lambda, lambda > 0.0 ? combined(lambda) : data_, {}, {}};
+  result.coef = result.combined.solve();
+  result.rss = data_.sum_at(result.coef);
+  result.edf = static_cast<double>(basis_.size());
+  if (lambda == 0.0) return result;
+  std::vector<double>& leverages = result.leverages;
+  leverages.resize(basis_.cells());
+  result.combined.covariance_factors([&](std::size_t j, const BandBlock& factor) {
     const Equation row = data_.equation(j);
-    double& leverage = result[std::min(j, result.size() - 1)];
+    double& leverage = leverages[std::min(j, leverages.size() - 1)];
     for (int k = 0; k <= basis_.degree; ++k) {
       double term = 0.0;
       for (int i = 0; i <= k; ++i) term += row.a[i] * factor[i][k];
       leverage += row.weight * term * term;
     }
   });
+  result.edf = std::accumulate(leverages.begin(), leverages.end(), 0.0);
   return result;
+}
+
+double SplineSolution::cross_validation(const CellData& data) const {
+  if (edf >= data.n) return HUGE_VAL;
+  return data.n * (std::log(rss + data.rounding) - 2 * std::log1p(-edf / data.n));
 }
 
 }  // namespace fastcurve::core

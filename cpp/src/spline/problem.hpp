@@ -15,15 +15,31 @@ inline int penalty_order(int degree) { return degree == 1 ? 1 : 2; }
 /// The data by cells, less the line (the level, at degree 1) that fits it best. The penalty ignores
 /// that line, and with it taken off, rounding in the penalty cannot bend it.
 struct CellData {
-  CellData(Cells all_cells, Band cell_factors);
+  CellData(Cells all_cells, Band cell_factors, const Survey& survey);
+
+  bool is_empty(std::size_t cell) const { return factors.weight(cell * factors.width()) == 0.0; }
 
   Cells cells;
   Band factors;         // as from factor_cells
   double offset = 0.0;  // the line at the first edge
   double slope = 0.0;   // for each unit of scaled x
-  double weight = 0.0;  // of all rows
-  double mean = 0.0;
-  double total = 0.0;  // the sum of squares about the mean
+  double n = 0.0;
+  double weight = 0.0;    // of all rows
+  double total = 0.0;     // the sum of squares about the mean
+  double rounding = 0.0;  // the residual sum of squares that rounding alone may leave
+};
+
+struct SplineSolution {
+  double lambda = 0.0;
+  Band combined;
+  std::vector<double> coef;       // padded, as by Band::solve
+  std::vector<double> leverages;  // (cells): what each adds to edf
+  double edf = 0.0;
+  double rss = 0.0;
+
+  /// n log of the generalised cross-validation score, less a constant: a difference of 2 is worth
+  /// one degree of freedom.
+  double cross_validation(const CellData& data) const;
 };
 
 class SplineProblem {
@@ -40,8 +56,7 @@ class SplineProblem {
   /// The data plus lambda times the penalty. Its leftover does not include the data's.
   Band combined(double lambda) const;
 
-  /// The effective degrees of freedom that each cell adds.
-  std::vector<double> leverages(const Band& combined) const;
+  SplineSolution solve(double lambda) const;
 
  private:
   SplineBasis basis_;

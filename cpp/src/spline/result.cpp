@@ -1,7 +1,6 @@
 #include "spline/result.hpp"
 
 #include <memory>
-#include <numeric>
 #include <utility>
 
 #include "fit/statistics.hpp"
@@ -66,28 +65,20 @@ int smoothing_exponent(const SplineBasis& basis, const CellUnits& units) {
 }
 
 SplineFit make_fit(const SplineSource& source, const CellData& data, const SplineProblem& problem,
-                   double lambda, const SplineOptions& options) {
+                   SplineSolution solution, const SplineOptions& options) {
   const SplineBasis& basis = problem.basis();
   const CellUnits units = source.survey.units();
-  Band combined = lambda > 0.0 ? problem.combined(lambda) : problem.data();
-  const std::vector<double> coef = combined.solve();
-  auto edf = static_cast<double>(basis.size());
-  if (lambda > 0.0) {
-    const std::vector<double> leverages = problem.leverages(combined);
-    edf = std::accumulate(leverages.begin(), leverages.end(), 0.0);
-  }
   const int exponent = units.weight_exponent - 2 * exponent_of(units.y_scale);
-  const Statistics statistics =
-      make_statistics(source.survey.n, ldexp(Wide(problem.data().sum_at(coef)), exponent),
-                      ldexp(Wide(data.total), exponent),
-                      std::min(edf, static_cast<double>(source.survey.n)), source.weighting);
-  Fit fit(
-      std::make_shared<PiecewisePolynomial>(pieces_of(basis, coef, data, units), basis.domain()),
-      statistics, [basis, band = std::move(combined), units] {
-        return uncertainty_of(basis, band, units.weight_exponent);
-      });
-  return {std::move(fit), basis.knots, coef_of(basis, coef, data, units),
-          options.smoothing.value_or(lambda),
+  const Statistics statistics = make_statistics(
+      source.survey.n, ldexp(Wide(solution.rss), exponent), ldexp(Wide(data.total), exponent),
+      std::min(solution.edf, data.n), source.weighting);
+  Fit fit(std::make_shared<PiecewisePolynomial>(pieces_of(basis, solution.coef, data, units),
+                                                basis.domain()),
+          statistics, [basis, band = std::move(solution.combined), units] {
+            return uncertainty_of(basis, band, units.weight_exponent);
+          });
+  return {std::move(fit), basis.knots, coef_of(basis, solution.coef, data, units),
+          options.smoothing.value_or(solution.lambda),
           options.smoothing ? options.smoothing_exponent : smoothing_exponent(basis, units)};
 }
 

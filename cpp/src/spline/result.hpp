@@ -10,6 +10,6 @@ namespace fastcurve::core {
 int smoothing_exponent(const SplineBasis& basis, const CellUnits& units);
 
 SplineFit make_fit(const SplineSource& source, const CellData& data, const SplineProblem& problem,
-                   double lambda, const SplineOptions& options);
+                   SplineSolution solution, const SplineOptions& options);
 
 }  // namespace fastcurve::core

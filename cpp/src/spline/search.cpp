@@ -1,10 +1,9 @@
 // Settles the knots and the smoothing.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <optional>
 #include <utility>
 
-#include "fit/criterion.hpp"
 #include "runtime/errors.hpp"
 #include "spline/knots.hpp"
 #include "spline/result.hpp"
@@ -25,6 +24,13 @@ constexpr std::size_t kGrowth = 4;
 constexpr std::size_t kMostDefaultKnots = 20000;
 // With fewer knots to a degree of freedom, it is they that smooth, and not the penalty.
 constexpr double kLeastKnotsPerEdf = 2.5;
+// With this many, more would move the curve by under 1% of its error.
+constexpr double kAmpleKnotsPerEdf = 5.0;
+// Fewer knots than degrees of freedom are tried from this share down, by this factor at a time.
+constexpr double kLeaner = 0.7;
+constexpr double kLeastLeanCells = 4.0;
+// Ranking this many rows takes 32 MB.
+constexpr std::size_t kMostRanked = std::size_t{1} << 21U;
 // Knots that leave this share of the variation have resolved nine digits of noise-free data.
 constexpr double kResolved = 1e-18;
 // Lack of fit counts at this many standard errors, and only if it adds this share to the noise.
@@ -36,15 +42,12 @@ constexpr double kLeastPivot = 1e-25;
 void refuse_undetermined(const CellData& data, const SplineProblem& problem,
                          const SplineOptions& options) {
   const SplineBasis& basis = problem.basis();
-  const auto empty = [&](std::size_t c) {
-    return data.factors.weight(c * (basis.degree + 1)) == 0;
-  };
   for (std::size_t j = 0; j < basis.size(); ++j) {
     if (problem.data().weight(j) > kLeastPivot * problem.data().diagonal(j)) continue;
     std::size_t first = j - std::min<std::size_t>(j, basis.degree);
     std::size_t end = std::min(j + 1, basis.cells());
-    while (first > 0 && empty(first - 1)) --first;
-    while (end < basis.cells() && empty(end)) ++end;
+    while (first > 0 && data.is_empty(first - 1)) --first;
+    while (end < basis.cells() && data.is_empty(end)) ++end;
     refuse("smoothing=0 leaves the spline undetermined between x = ",
            x_text(options, basis.knots[first]), " and ", x_text(options, basis.knots[end]),
            ": that stretch is empty or has too few distinct x for its knots; remove knots there, "
@@ -52,26 +55,22 @@ void refuse_undetermined(const CellData& data, const SplineProblem& problem,
   }
 }
 
-double choose_lambda(const SplineSource& source, const CellData& data, const SplineProblem& problem,
-                     const SplineOptions& options) {
-  const SmoothingScale scale(problem, data.weight);
-  const CellUnits units = source.survey.units();
-  if (options.edf) return scale.by_edf(*options.edf);
-  if (options.smoothing) {
-    const int exponent = options.smoothing_exponent - smoothing_exponent(problem.basis(), units);
-    return scale.limited(std::ldexp(*options.smoothing, exponent));
-  }
-  const double mean = data.mean + units.level * units.y_scale;
-  const Wide floor = rss_floor(data.total + data.weight * mean * mean, data.total);
-  return scale.by_reml(source.survey.n, static_cast<double>(floor));
+SplineSolution smooth(const SplineSource& source, const CellData& data,
+                      const SplineProblem& problem, const SplineOptions& options) {
+  const SmoothingScale scale(data, problem);
+  if (options.edf) return problem.solve(scale.by_edf(*options.edf));
+  if (!options.smoothing) return scale.unblurred(scale.by_reml());
+  const int exponent =
+      options.smoothing_exponent - smoothing_exponent(problem.basis(), source.survey.units());
+  return problem.solve(scale.limited(std::ldexp(*options.smoothing, exponent)));
 }
 
 /// Whether free polynomials in the cells fit clearly better than any spline on their edges: an F
 /// test, which sees detail so fine that the spline takes it all for noise.
-bool misses_detail(const CellData& data, const SplineProblem& problem, std::int64_t n) {
+bool misses_detail(const CellData& data, const SplineProblem& problem) {
   const auto rank = static_cast<double>(data.factors.rank());
   const double extra = rank - static_cast<double>(problem.data().rank());
-  const double rest = static_cast<double>(n) - rank;
+  const double rest = data.n - rank;
   if (extra < 1.0 || rest < 1.0) return false;
   const double excess = std::max(kLeastExcess, kSignificance * std::sqrt(2 / extra + 2 / rest));
   const double noise = data.factors.leftover / rest;
@@ -81,7 +80,7 @@ bool misses_detail(const CellData& data, const SplineProblem& problem, std::int6
 CellData read_cells(const SplineSource& source, const std::vector<double>& edges) {
   Cells cells(edges);
   Band factors = source.factors(cells);
-  return {std::move(cells), std::move(factors)};
+  return {std::move(cells), std::move(factors), source.survey};
 }
 
 SplineFit fit_on_knots(const SplineSource& source, std::vector<double> knots,
@@ -91,8 +90,8 @@ SplineFit fit_on_knots(const SplineSource& source, std::vector<double> knots,
   const CellData data = read_cells(source, knots);
   const SplineProblem problem(data, std::move(knots), penalised);
   if (!penalised) refuse_undetermined(data, problem, options);
-  const double lambda = penalised ? choose_lambda(source, data, problem, options) : 0.0;
-  return make_fit(source, data, problem, lambda, options);
+  SplineSolution solution = penalised ? smooth(source, data, problem, options) : problem.solve(0.0);
+  return make_fit(source, data, problem, std::move(solution), options);
 }
 
 std::size_t first_count(std::int64_t n, const SplineOptions& options) {
@@ -102,10 +101,45 @@ std::size_t first_count(std::int64_t n, const SplineOptions& options) {
       std::clamp<double>(wanted, std::min<double>(usual, kMostAtFirst), kMostKnots));
 }
 
+// With many points of a very smooth curve, REML leaves more wiggles than the best fit has, and
+// lean knots remove them. A set is taken only if the next leaner one also beats the fine knots in
+// cross-validation, which leaves it a margin against bias.
+std::optional<SplineFit> fit_on_lean_knots(const SplineSource& source, const CellData& data,
+                                           const SplineSolution& fine,
+                                           const SplineOptions& options) {
+  const auto problem_of = [&](double cells) {
+    return SplineProblem(data, thinned(data, fine, cells), true);
+  };
+  double cells = kLeaner * fine.edf;
+  double enough = 0.0;
+  while (kLeaner * cells >= kLeastLeanCells) {
+    const SplineProblem leaner = problem_of(kLeaner * cells);
+    const double lambda = SmoothingScale(data, leaner).by_reml();
+    if (!(leaner.solve(lambda).cross_validation(data) < fine.cross_validation(data))) break;
+    enough = cells;
+    cells *= kLeaner;
+  }
+  if (enough == 0.0) return std::nullopt;
+  const SplineProblem problem = problem_of(enough);
+  return make_fit(source, data, problem, smooth(source, data, problem, options), options);
+}
+
+SplineFit fit_on_fewer_knots(const SplineSource& source, const CellData& data,
+                             const SplineSolution& fine, const SplineOptions& options) {
+  if (!options.smoothing && !options.edf && source.survey.n > kFewRows) {
+    if (auto lean = fit_on_lean_knots(source, data, fine, options)) return *std::move(lean);
+  }
+  const double cells = std::max<double>(kAmpleKnotsPerEdf * fine.edf, kFewKnots);
+  const SplineProblem problem(data, thinned(data, fine, cells), true);
+  SplineSolution solution =
+      options.edf ? smooth(source, data, problem, options) : problem.solve(fine.lambda);
+  return make_fit(source, data, problem, std::move(solution), options);
+}
+
 // Smooths on more knots than the data needs, then keeps those that the fit uses.
 SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& options) {
   const std::int64_t n = source.survey.n;
-  Quantiles quantiles(source.sample);
+  Quantiles quantiles(source.sample, kMostRanked);
   for (std::size_t count = first_count(n, options);;
        count = std::min(kGrowth * count, kMostDefaultKnots)) {
     std::vector<double> knots = quantiles.distinct(count);
@@ -118,15 +152,10 @@ SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& 
     const SplineProblem fine(data, knots, true);
     const bool may_grow = !every_x && !options.edf && count < kMostDefaultKnots &&
                           fine.data().leftover > kResolved * data.total;
-    if (may_grow && misses_detail(data, fine, n)) continue;
-    double lambda = choose_lambda(source, data, fine, options);
-    const std::vector<double> leverages = fine.leverages(fine.combined(lambda));
-    const double edf = std::accumulate(leverages.begin(), leverages.end(), 0.0);
-    if (may_grow && kLeastKnotsPerEdf * edf > static_cast<double>(count)) continue;
-
-    const SplineProblem problem(data, thinned(knots, leverages), true);
-    if (options.edf) lambda = choose_lambda(source, data, problem, options);
-    return make_fit(source, data, problem, lambda, options);
+    if (may_grow && misses_detail(data, fine)) continue;
+    const SplineSolution solution = smooth(source, data, fine, options);
+    if (may_grow && kLeastKnotsPerEdf * solution.edf > static_cast<double>(count)) continue;
+    return fit_on_fewer_knots(source, data, solution, options);
   }
 }
 
@@ -143,7 +172,7 @@ SplineFit fit_source(const SplineSource& source, const SplineOptions& options) {
   if (options.knots) return fit_on_knots(source, given_knots(options, domain), options);
   if (!options.knot_count) return fit_on_default_knots(source, options);
   const std::size_t count = static_cast<std::size_t>(*options.knot_count) + 2;
-  std::vector<double> knots = Quantiles(source.sample).distinct(count);
+  std::vector<double> knots = Quantiles(source.sample, kMostRanked).distinct(count);
   if (knots.size() == count) knots = {knots.begin() + 1, knots.end() - 1};  // a sample's ends
   return fit_on_knots(source, knots_within(std::move(knots), domain), options);
 }

@@ -1,9 +1,7 @@
 #include "spline/smoothing.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "linalg/bracket.hpp"
@@ -24,14 +22,22 @@ constexpr double kRough = 1e-2;
 constexpr double kMargin = 41.0;
 // Where the data prefer no lambda, as with three points, this slope picks the smoothest.
 constexpr double kTilt = 1e-6;
-constexpr double kEdfTolerance = 1e-10;  // relative; above the rounding of a trace
+constexpr double kEdfTolerance = 1e-12;  // relative; above the usual rounding of a trace
+// Cross-validation overrules REML only if it gains this much, and this share of its score. Smooth
+// signals do that by chance about once in a hundred.
+constexpr double kLeastGain = 5.0;
+constexpr double kLeastGainPerPoint = 0.02;
+// Nearer to interpolation, its score is erratic.
+constexpr double kMostEdfPerPoint = 0.8;
 
 }  // namespace
 
-SmoothingScale::SmoothingScale(const SplineProblem& problem, double weight) : problem_(problem) {
+SmoothingScale::SmoothingScale(const CellData& data, const SplineProblem& problem)
+    : data_(data), problem_(problem) {
   const SplineBasis& basis = problem.basis();
   const double range = (basis.knots.back() - basis.knots.front()) * basis.scale();
-  straight_ = std::log(kStraight * weight * std::pow(range, 2 * penalty_order(basis.degree) - 1));
+  straight_ =
+      std::log(kStraight * data.weight * std::pow(range, 2 * penalty_order(basis.degree) - 1));
 
   std::vector<double> penalty(basis.size() + basis.degree);
   for (std::size_t j = 0; j < problem.penalty().size(); ++j) {
@@ -40,8 +46,8 @@ SmoothingScale::SmoothingScale(const SplineProblem& problem, double weight) : pr
   }
   std::vector<double> ratios;
   for (std::size_t j = 0; j < basis.size(); ++j) {
-    const double data = problem.data().diagonal(j);
-    if (data > 0.0) ratios.push_back(data / penalty[j]);
+    const double squares = problem.data().diagonal(j);
+    if (squares > 0.0) ratios.push_back(squares / penalty[j]);
   }
   // Not the least, which comes from a B-spline that barely touches a point.
   const auto decile = ratios.begin() + static_cast<std::ptrdiff_t>(ratios.size() / 10);
@@ -54,15 +60,15 @@ double SmoothingScale::limited(double lambda) const {
   return std::clamp(lambda, std::exp(rough_ - kMargin), std::exp(straight_ + kMargin));
 }
 
-double SmoothingScale::by_reml(std::int64_t n, double rss_floor) const {
+double SmoothingScale::by_reml() const {
   const int order = penalty_order(problem_.basis().degree);
   // -2 log of the restricted likelihood, with the noise level profiled out.
   const auto criterion = [&](double log_lambda) {
     const Band band = problem_.combined(std::exp(log_lambda));
-    const double squares = problem_.data().leftover + band.leftover + rss_floor + DBL_MIN;
+    const double squares = problem_.data().leftover + band.leftover + data_.rounding;
     double sum = (order - kTilt) * log_lambda;
     for (std::size_t j = 0; j < band.size(); ++j) sum += std::log(band.weight(j)) - log_lambda;
-    return sum + static_cast<double>(n - order) * std::log(squares);
+    return sum + (data_.n - order) * std::log(squares);
   };
 
   // It can have several minima, so go down the whole ladder, and on for as long as it falls.
@@ -99,11 +105,27 @@ double SmoothingScale::by_reml(std::int64_t n, double rss_floor) const {
   return std::exp(bend > 0.0 ? centre + step * (below - above) / (2 * bend) : centre);
 }
 
+// REML takes a curve to be equally rough everywhere, and so takes a few sharp peaks for noise.
+SplineSolution SmoothingScale::unblurred(double lambda) const {
+  SplineSolution first = problem_.solve(lambda);
+  const double start = first.cross_validation(data_);
+  double score = start;
+  for (;;) {
+    const SplineSolution next = problem_.solve(limited(lambda * std::exp(-kRung / 3)));
+    if (!(next.cross_validation(data_) < score) || next.edf > kMostEdfPerPoint * data_.n) break;
+    score = next.cross_validation(data_);
+    lambda = next.lambda;
+  }
+  if (start - score > std::max(kLeastGain, kLeastGainPerPoint * data_.n)) {
+    return problem_.solve(lambda);
+  }
+  return first;
+}
+
 double SmoothingScale::by_edf(double edf) const {
   const auto edf_at = [&](double log_lambda) {
-    const std::vector<double> parts = problem_.leverages(problem_.combined(std::exp(log_lambda)));
-    const double sum = std::accumulate(parts.begin(), parts.end(), 0.0);
-    return std::abs(sum - edf) <= kEdfTolerance * edf ? edf : sum;
+    const double found = problem_.solve(std::exp(log_lambda)).edf;
+    return std::abs(found - edf) <= kEdfTolerance * edf ? edf : found;
   };
   double from = straight_;
   double edf_from = edf_at(from);

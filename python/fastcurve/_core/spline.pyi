@@ -8,6 +8,8 @@ MOST_KNOTS: int
 
 class SplineOptions:
     degree: int
+    knot_count: int | None
+    edf: float | None
     def __init__(
         self,
         degree: int,

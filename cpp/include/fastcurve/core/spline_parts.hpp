@@ -8,7 +8,7 @@
 
 namespace fastcurve::core {
 
-/// The count and ranges of the rows that count.
+/// The number of rows that count, then their ranges.
 using PartSurvey = std::vector<double>;
 /// The triangular factor of each cell's sums, and what they leave over.
 using PartFactors = std::vector<double>;

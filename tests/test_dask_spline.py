@@ -1,0 +1,86 @@
+"""Splines over Dask arrays and series."""
+
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import fastcurve as fc
+from dask_cluster import client, cluster_client  # noqa: F401
+from fastcurve._dask_spline import fit_spline
+from spline_twin import wavy
+
+X, Y = wavy(60_000)
+KNOTS = np.linspace(0.1, 0.9, 9)
+
+
+def lazy(values, chunks=3000):
+    return da.from_array(values, chunks=chunks)
+
+
+def assert_same_spline(found, expected, x):
+    assert (found.n, found.domain) == (expected.n, expected.domain)
+    assert_array_equal(found.knots, expected.knots)
+    assert_allclose(found.confidence_band(x), expected.confidence_band(x), atol=1e-8)
+    assert_allclose([found.rss, found.r_squared], [expected.rss, expected.r_squared], rtol=1e-9)
+
+
+@pytest.mark.parametrize("options", [{"smoothing": 0}, {}, {"edf": 6, "degree": 2}])
+@pytest.mark.parametrize("spread", [None, "weights", "sigma"])
+def test_given_knots_give_the_local_fit(options, spread):
+    given = {spread: np.linspace(0.01, 30, len(X))} if spread else {}
+    parts = {name: lazy(values) for name, values in given.items()}
+    found = fit_spline(lazy(X), lazy(Y), knots=KNOTS, **options, **parts)
+    assert_same_spline(found, fc.fit_spline(X, Y, knots=KNOTS, **options, **given), X[:50])
+
+
+def test_tiny_and_empty_partitions_give_the_local_fit():
+    x, y = X[:90], Y[:90]
+    chunks = ((1, 0, 2, 40, 47),)
+    assert_same_spline(fit_spline(lazy(x, chunks), lazy(y, chunks)), fc.fit_spline(x, y), x)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_a_count_of_knots_goes_near_the_quantiles_of_all_partitions(ordered):
+    x = np.sort(X) ** 3 if ordered else X**3
+    chunks = ((45_000, *[1000] * 15),)
+    fit = fit_spline(lazy(x, chunks), lazy(Y, chunks), knots=4, smoothing=0)
+    assert_allclose(np.mean(x[:, None] <= fit.knots, axis=0), np.linspace(0, 1, 6), atol=0.01)
+
+
+def test_default_knots_grow_to_fine_detail():
+    truth = np.sin(2 * np.pi * 400 * X)
+    fit = fit_spline(lazy(X), lazy(truth + Y - np.sin(6 * X)))
+    assert np.std(fit(X) - truth) < 0.06
+
+
+def test_series_of_dates_with_gaps_give_the_local_fit():
+    times = pd.date_range("2022-03-01", periods=400, freq="h")
+    table = pd.DataFrame({"t": times, "y": np.where(X[:400] < 0.1, np.nan, Y[:400])})
+    parts = dd.from_pandas(table, npartitions=5)
+    options = {"knots": times[[100, 250]], "nan_policy": "omit"}
+    found = fit_spline(parts.t, parts.y, **options)
+    assert_same_spline(found, fc.fit_spline(table.t, table.y, **options), times)
+
+
+def test_bad_options_are_refused_before_any_pass():
+    unreadable = lazy(X).map_blocks(lambda _: 1 / 0, meta=X[:0])
+    with pytest.raises(ValueError, match="smoothing=0 needs knots"):
+        fit_spline(unreadable, lazy(Y), smoothing=0)
+
+
+def test_no_usable_row_is_refused():
+    with pytest.raises(ValueError, match="no points are left"):
+        fit_spline(lazy(X), lazy(Y * np.nan), nan_policy="omit")
+
+
+@pytest.mark.usefixtures("client")
+def test_worker_processes_fit_and_report_bad_values():
+    found = fit_spline(lazy(X), lazy(Y))
+    assert np.std(found(X) - np.sin(6 * X)) < 0.006
+    again = fc.fit_spline(X, Y, knots=found.knots, smoothing=found.smoothing)
+    assert_same_spline(found, again, X[:50])
+    with pytest.raises(ValueError, match="y has a missing value"):
+        fit_spline(lazy(X), lazy(np.where(X[7000] == X, np.nan, Y)))

@@ -1,0 +1,181 @@
+"""The smoothing and the knots that a spline chooses for itself."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.interpolate import make_smoothing_spline
+from scipy.optimize import minimize_scalar
+
+import fastcurve as fc
+from spline_twin import DenseSpline, wavy
+
+U = np.linspace(0, 1, 30)
+Y = np.sin(6 * U) + 0.2 * np.random.RandomState(1).randn(30)
+GRID = np.linspace(0.05, 0.95, 200)
+SIGNALS = {
+    "smooth": lambda x: np.sin(6 * x),
+    "doppler": lambda x: 2 * np.sqrt(x * (1 - x)) * np.sin(2.1 * np.pi / (x + 0.05)),
+    "bumpy": lambda x: sum(4 / (1 + abs(x - at) / 0.03) ** 4 for at in (0.1, 0.25, 0.4, 0.8)),
+}
+
+
+def rms(values):
+    return np.sqrt(np.mean(values**2))
+
+
+@pytest.mark.parametrize("degree", [1, 2, 3, 5])
+def test_auto_maximises_the_restricted_likelihood(degree):
+    x, y = wavy(150)
+    weights = np.random.default_rng(1).uniform(0.8, 1.2, 150)
+    fit = fc.fit_spline(x, y, knots=20, degree=degree, weights=weights)
+    best = minimize_scalar(DenseSpline(x, y, fit.knots, degree, weights).reml, bounds=(-12, 2))
+    assert_allclose(fit.smoothing, np.exp(best.x), rtol=0.01)
+
+
+@pytest.mark.parametrize("signal", SIGNALS.values(), ids=SIGNALS)
+def test_small_fits_are_about_as_close_as_scipys_gcv(signal):
+    x = np.linspace(0, 1, 100)
+    draws = signal(x) + np.random.default_rng(0).normal(0, 0.2, (6, 100))
+    ours = [fc.fit_spline(x, y)(x) for y in draws]
+    theirs = [make_smoothing_spline(100 * x, y)(100 * x) for y in draws]
+    assert rms(ours - signal(x)) < 1.2 * rms(theirs - signal(x))
+
+
+@pytest.mark.parametrize("n", [2000, 50_000])
+@pytest.mark.parametrize("signal", SIGNALS.values(), ids=SIGNALS)
+def test_large_fits_are_about_as_close_as_the_best_smoothing_in_hindsight(signal, n):
+    x, y = wavy(n, signal=signal)
+    others = (fc.fit_spline(x, y, knots=1500, smoothing=s) for s in np.logspace(-9, 0, 19))
+    best = min(rms(other(x) - signal(x)) for other in others)
+    assert rms(fc.fit_spline(x, y)(x) - signal(x)) < 1.2 * best
+
+
+@pytest.mark.parametrize(("n", "periods"), [(100_000, 200), (100_000, 1500), (2000, 150)])
+def test_default_knots_resolve_fine_detail(n, periods):
+    x, y = wavy(n, signal=lambda x: np.sin(2 * np.pi * periods * x))
+    fit = fc.fit_spline(x, y)
+    assert rms(fit(x) - np.sin(2 * np.pi * periods * x)) < 0.8 * np.sqrt(periods / n)
+
+
+@pytest.mark.parametrize("factor", [1e-300, 1e-9, 1e-6, 1e-3, 1e3, 1e9, 1e300])
+@pytest.mark.parametrize("edf", [None, 7])
+@pytest.mark.parametrize("data", [(U, Y), wavy(400), wavy(30_000)], ids=["30", "400", "30000"])
+def test_units_do_not_change_the_curve(data, edf, factor):
+    x, y = data
+    fit = fc.fit_spline(x, y, edf=edf)
+    stretched = fc.fit_spline(factor * x, y, edf=edf)
+    assert_allclose(stretched.confidence_band(factor * x), fit.confidence_band(x), atol=1e-6)
+    assert_allclose(fc.fit_spline(x, factor * y, edf=edf)(x) / factor, fit(x), atol=1e-6)
+    assert_allclose(fc.fit_spline(x, y, edf=edf, weights=factor)(x), fit(x), atol=1e-6)
+
+
+@pytest.mark.parametrize("n", [30, 400, 30_000])
+def test_a_shift_does_not_change_the_curve(n):
+    x, y = wavy(n)
+    assert_allclose(fc.fit_spline(x + 1e9, y)(x + 1e9), fc.fit_spline(x, y)(x), atol=1e-6)
+
+
+def test_default_knots_ignore_row_order_and_unused_rows():
+    x, y = wavy(30_000)
+    order = np.argsort(x[:20_000])
+    fit = fc.fit_spline(x, y, weights=np.arange(30_000) < 20_000)
+    assert_array_equal(fit.knots, fc.fit_spline(x[order], y[order]).knots)
+
+
+def test_smoothing_alone_reproduces_a_small_fit():
+    fit = fc.fit_spline(U, Y)
+    assert_array_equal(fit.knots, U)
+    assert_allclose(fc.fit_spline(U, Y, smoothing=fit.smoothing)(U), fit(U), atol=1e-10)
+
+
+@pytest.mark.parametrize("n", [300, 30_000])
+@pytest.mark.parametrize("signal", SIGNALS.values(), ids=SIGNALS)
+def test_knots_and_smoothing_reproduce_a_fit(signal, n):
+    x, y = wavy(n, signal=signal)
+    fit = fc.fit_spline(x, y)
+    again = fc.fit_spline(x, y, knots=fit.knots, smoothing=fit.smoothing)
+    assert_allclose(again(x), fit(x), atol=1e-10)
+    assert_allclose([again.edf, again.rss], [fit.edf, fit.rss])
+
+
+@pytest.mark.parametrize(("n", "edf"), [(40, 2), (40, 8.5), (40, 40), (5000, 8), (5000, 900)])
+def test_edf_is_met(n, edf):
+    assert_allclose(fc.fit_spline(*wavy(n), edf=edf).edf, edf, rtol=1e-9)
+
+
+@pytest.mark.parametrize("n", [2, 3, 10, 20_000])
+def test_exact_line_and_constant_come_back(n):
+    x, _ = wavy(n)
+    line = fc.fit_spline(x, 4 - 1.5 * x)
+    assert_allclose(line([-1, 0.5, 2]), [5.5, 3.25, 1], atol=1e-12)
+    assert line.edf < 2.01
+    level = fc.fit_spline(x, np.full(n, 0.1))
+    assert_array_equal([*level([-1, 0.5]), level.rss, level.r_squared], [0.1, 0.1, 0, 1])
+
+
+def test_noisy_line_stays_nearly_straight():
+    edfs = [fc.fit_spline(*wavy(1000, seed, lambda x: 3 * x)).edf for seed in range(20)]
+    assert np.median(edfs) < 2.1
+    assert max(edfs) < 6
+
+
+@pytest.mark.parametrize(("n", "tolerance"), [(30, 1e-3), (500, 1e-7), (50_000, 1e-8)])
+def test_noise_free_data_is_followed(n, tolerance):
+    x = np.linspace(0, 1, n)
+    fit = fc.fit_spline(x, np.sin(6 * x))
+    assert_allclose(fit(x), np.sin(6 * x), atol=1e-7)
+    assert_allclose(fit(GRID), np.sin(6 * GRID), atol=tolerance)
+
+
+@pytest.mark.parametrize("gap", [3, 1e3, 1e6])
+@pytest.mark.parametrize("n", [200, 20_000])
+def test_a_wide_gap_disturbs_neither_side(n, gap):
+    x, y = wavy(n)
+    fit = fc.fit_spline(np.r_[x, x + gap], np.r_[y, y])
+    for side in (0, gap):
+        assert rms(fit(GRID + side) - np.sin(6 * GRID)) < 1.5 / np.sqrt(n)
+    assert np.ptp(fit.confidence_band((1 + gap) / 2)) > 10 * np.ptp(fit.confidence_band(0.5))
+
+
+def test_heavy_ties_get_a_knot_each_and_their_means():
+    x = np.random.default_rng(0).poisson(2, 50_000).astype(float)
+    fit = fc.fit_spline(x, np.sin(x) + np.random.default_rng(1).normal(0, 0.2, len(x)))
+    assert_array_equal(fit.knots, np.unique(x))
+    assert_allclose(fit(np.arange(6)), np.sin(np.arange(6)), atol=0.015)
+
+
+def test_x_that_differ_by_rounding_act_as_ties():
+    x = np.repeat(U + 1, 5)
+    y = np.sin(6 * x) + np.random.default_rng(0).normal(0, 0.2, 150)
+    jittered = x + np.tile(np.arange(5), 30) * 2.0**-51
+    at = np.linspace(0, 3, 50)
+    assert_allclose(fc.fit_spline(jittered, y)(at), fc.fit_spline(x, y)(at), atol=1e-6)
+
+
+@pytest.mark.parametrize("n", [100, 5000])
+def test_band_covers_the_truth(n):
+    bands = np.array([fc.fit_spline(*wavy(n, seed)).confidence_band(GRID) for seed in range(150)])
+    truth = np.sin(6 * GRID)
+    assert 0.92 < np.mean((bands[:, 0] < truth) & (truth < bands[:, 1])) < 0.99
+
+
+@given(
+    st.lists(st.tuples(*[st.floats(-1e6, 1e6)] * 2, st.floats(1e-8, 1e8)), min_size=2, max_size=70),
+    st.integers(1, 5),
+)
+def test_any_points_fit_no_worse_than_a_constant(rows, degree):
+    x, y, w = np.array(rows).T
+    x[:2] = -1, 1
+    fit = fc.fit_spline(x, y, degree=degree, weights=w)
+    assert np.isfinite(fit(x)).all()
+    assert -1e-9 <= fit.r_squared <= 1
+    assert 1 - 1e-6 <= fit.edf <= len(np.unique(x)) + 1e-6
+
+
+@pytest.mark.parametrize(
+    ("name", "least", "most"), [("mcycle", 10, 16), ("lidar", 7, 13), ("fossil", 9, 16)]
+)
+def test_classic_data_gets_a_moderate_edf(reference, name, least, most):
+    assert least < fc.fit_spline(*reference(f"real/{name}")).edf < most
