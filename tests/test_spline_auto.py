@@ -46,10 +46,12 @@ def test_small_fits_are_about_as_close_as_scipys_gcv(signal):
 @pytest.mark.parametrize("n", [2000, 50_000])
 @pytest.mark.parametrize("signal", SIGNALS.values(), ids=SIGNALS)
 def test_large_fits_are_about_as_close_as_the_best_smoothing_in_hindsight(signal, n):
-    x, y = wavy(n, signal=signal)
-    others = (fc.fit_spline(x, y, knots=1500, smoothing=s) for s in np.logspace(-9, 0, 19))
-    best = min(rms(other(x) - signal(x)) for other in others)
-    assert rms(fc.fit_spline(x, y)(x) - signal(x)) < 1.2 * best
+    draws = [wavy(n, seed, signal) for seed in range(3)]
+
+    def error(**options):
+        return rms(np.array([fc.fit_spline(x, y, **options)(x) - signal(x) for x, y in draws]))
+
+    assert error() < 1.2 * min(error(knots=1500, smoothing=s) for s in np.logspace(-9, 0, 19))
 
 
 @pytest.mark.parametrize(("n", "periods"), [(100_000, 200), (100_000, 1500), (2000, 150)])
@@ -121,6 +123,13 @@ def test_noisy_line_stays_nearly_straight():
     assert max(edfs) < 6
 
 
+def test_correlated_noise_is_not_taken_for_sharp_features():
+    x = np.linspace(0, 1, 150)
+    draws = np.random.default_rng(0).normal(0, 0.2, (20, 151))
+    edfs = [fc.fit_spline(x, np.sin(6 * x) + z[1:] + 0.5 * z[:-1]).edf for z in draws]
+    assert np.percentile(edfs, 80) < 20
+
+
 @pytest.mark.parametrize(("n", "tolerance"), [(30, 1e-3), (500, 1e-7), (50_000, 1e-8)])
 def test_noise_free_data_is_followed(n, tolerance):
     x = np.linspace(0, 1, n)
@@ -175,7 +184,7 @@ def test_any_points_fit_no_worse_than_a_constant(rows, degree):
 
 
 @pytest.mark.parametrize(
-    ("name", "least", "most"), [("mcycle", 10, 16), ("lidar", 7, 13), ("fossil", 9, 16)]
+    ("name", "least", "most"), [("mcycle", 10, 16), ("lidar", 7, 13), ("fossil", 9, 16), ("global_temp", 8, 20)]
 )
 def test_classic_data_gets_a_moderate_edf(reference, name, least, most):
     assert least < fc.fit_spline(*reference(f"real/{name}")).edf < most

@@ -61,7 +61,7 @@ def fit_spline(
     partitions = Partitions(x, y, weights, sigma, nan_policy, time_unit)
     options = spline_options(knots, degree, smoothing, edf, partitions.axis)
     wanted = 4 * (options.knot_count or min(options.edf or 0, _core.MOST_KNOTS))
-    size = 0 if np.ndim(knots) > 0 else max(_QUANTILES, int(wanted))
+    size = 0 if knots is not None and np.ndim(knots) > 0 else max(_QUANTILES, int(wanted))
     whole, *spread = partitions.reduce(partial(_sketch, size), partial(_merge, _ROOM * size))
 
     def factors(edges: Floats) -> Floats:

@@ -82,7 +82,11 @@ std::vector<double> given_knots(const SplineOptions& options, Interval domain) {
              x_text(options, domain.upper), ", got ", x_text(options, knot));
     }
   }
-  return knots_within(std::move(knots), domain);
+  knots = knots_within(std::move(knots), domain);
+  if (const std::size_t inside = knots.size() - 2; inside > kMostKnots) {
+    refuse("knots must number at most ", kMostKnots, " inside the range of x, got ", inside);
+  }
+  return knots;
 }
 
 std::vector<double> separated(const std::vector<double>& knots) {

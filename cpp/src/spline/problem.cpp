@@ -109,6 +109,10 @@ CellData::CellData(Cells all_cells, Band cell_factors, const Survey& survey)
   }
 }
 
+double CellData::cross_validation(double rss, double edf) const {
+  return edf < n ? n * (std::log(rss + rounding) - 2 * std::log1p(-edf / n)) : HUGE_VAL;
+}
+
 SplineProblem::SplineProblem(const CellData& data, std::vector<double> knots, bool penalised)
     : basis_{std::move(knots), data.factors.width() - 1}, data_(basis_.size(), basis_.degree + 1) {
   const int degree = basis_.degree;
@@ -158,11 +162,6 @@ SplineSolution SplineProblem::solve(double lambda) const {
   });
   result.edf = std::accumulate(leverages.begin(), leverages.end(), 0.0);
   return result;
-}
-
-double SplineSolution::cross_validation(const CellData& data) const {
-  if (edf >= data.n) return HUGE_VAL;
-  return data.n * (std::log(rss + data.rounding) - 2 * std::log1p(-edf / data.n));
 }
 
 }  // namespace fastcurve::core

@@ -17,6 +17,9 @@ inline int penalty_order(int degree) { return degree == 1 ? 1 : 2; }
 struct CellData {
   CellData(Cells all_cells, Band cell_factors, const Survey& survey);
 
+  /// n log of the generalised cross-validation score, less a constant: a difference of 2 is worth
+  /// one degree of freedom.
+  double cross_validation(double rss, double edf) const;
   bool is_empty(std::size_t cell) const { return factors.weight(cell * factors.width()) == 0.0; }
 
   Cells cells;
@@ -36,10 +39,6 @@ struct SplineSolution {
   std::vector<double> leverages;  // (cells): what each adds to edf
   double edf = 0.0;
   double rss = 0.0;
-
-  /// n log of the generalised cross-validation score, less a constant: a difference of 2 is worth
-  /// one degree of freedom.
-  double cross_validation(const CellData& data) const;
 };
 
 class SplineProblem {

@@ -16,9 +16,9 @@ namespace {
 constexpr std::size_t kFewKnots = 50;
 // The search for default knots starts from this many times sqrt(n), so that its cost soon falls
 // below that of reading the data, and from every x of data too small to test for missed detail.
-constexpr double kKnotsPerRoot = 4.0;
+constexpr double kKnotsPerRoot = 3.0;
 constexpr std::int64_t kFewRows = 600;
-constexpr std::size_t kMostAtFirst = 3000;
+constexpr std::size_t kMostAtFirst = 2500;
 constexpr std::size_t kGrowth = 4;
 // Keeps the memory of a search under 40 MB.
 constexpr std::size_t kMostDefaultKnots = 20000;
@@ -114,8 +114,8 @@ std::optional<SplineFit> fit_on_lean_knots(const SplineSource& source, const Cel
   double enough = 0.0;
   while (kLeaner * cells >= kLeastLeanCells) {
     const SplineProblem leaner = problem_of(kLeaner * cells);
-    const double lambda = SmoothingScale(data, leaner).by_reml();
-    if (!(leaner.solve(lambda).cross_validation(data) < fine.cross_validation(data))) break;
+    const SplineSolution found = leaner.solve(SmoothingScale(data, leaner).by_reml());
+    if (data.cross_validation(found.rss, found.edf) >= data.cross_validation(fine.rss, fine.edf)) break;
     enough = cells;
     cells *= kLeaner;
   }

@@ -1,7 +1,11 @@
 #include "spline/smoothing.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <deque>
+#include <map>
+#include <optional>
 #include <utility>
 
 #include "linalg/bracket.hpp"
@@ -23,12 +27,72 @@ constexpr double kMargin = 41.0;
 // Where the data prefer no lambda, as with three points, this slope picks the smoothest.
 constexpr double kTilt = 1e-6;
 constexpr double kEdfTolerance = 1e-12;  // relative; above the usual rounding of a trace
-// Cross-validation overrules REML only if it gains this much, and this share of its score. Smooth
-// signals do that by chance about once in a hundred.
+// Cross-validation overrules REML only if it gains this much, and this share of its score.
 constexpr double kLeastGain = 5.0;
 constexpr double kLeastGainPerPoint = 0.02;
+// It gains by following correlated noise too, but that moves the fit everywhere, with a kurtosis
+// of 3 or less. So the change must be local, unless it almost halves the score.
+constexpr double kLeastKurtosis = 4.0;
+constexpr double kDecisiveGainPerPoint = 0.6;
 // Nearer to interpolation, its score is erratic.
-constexpr double kMostEdfPerPoint = 0.8;
+constexpr double kMostEdfPerPoint = 0.9;
+
+/// -2 log of the restricted likelihood, with the noise level profiled out.
+struct Reml {
+  double complexity;  // falls as lambda grows
+  double misfit;      // rises
+
+  double sum() const { return complexity + misfit; }
+};
+
+Reml reml(const CellData& data, const SplineProblem& problem, double log_lambda) {
+  const int order = penalty_order(problem.basis().degree);
+  const Band band = problem.combined(std::exp(log_lambda));
+  double complexity = (order - kTilt) * log_lambda;
+  for (std::size_t j = 0; j < band.size(); ++j) complexity += std::log(band.weight(j)) - log_lambda;
+  const double squares = problem.data().leftover + band.leftover + data.rounding;
+  return {complexity, (data.n - order) * std::log(squares)};
+}
+
+/// From the values a rung below `centre`, at it and a rung above, of which the middle is least.
+/// The steps are fixed, so that the result moves smoothly with the data.
+template <class Function>
+double refine_minimum(const Function& f, double centre, std::array<double, 3> values) {
+  double step = kRung;
+  for (int i = 0; i < kHalvings; ++i) {
+    step /= 2;
+    const int likelier = values[0] < values[2] ? 0 : 2;
+    std::array<double, 3> halved = values;
+    for (const int side : {likelier, 2 - likelier}) {
+      const double point = centre + (side - 1) * step;
+      halved[side] = f(point);
+      if (halved[side] >= values[1]) continue;
+      halved[1] = std::exchange(halved[side], values[side]);
+      halved[2 - side] = values[1];
+      centre = point;
+      break;
+    }
+    values = halved;
+  }
+  const double bend = (values[0] - values[1]) + (values[2] - values[1]);
+  return bend > 0.0 ? centre + step * (values[0] - values[2]) / (2 * bend) : centre;
+}
+
+/// Over the equations of the data, between two sets of coefficients.
+double kurtosis_of_change(const Band& data, const std::vector<double>& from,
+                          const std::vector<double>& to) {
+  double second = 0.0;
+  double fourth = 0.0;
+  for (std::size_t j = 0; j < data.size(); ++j) {
+    const Equation row = data.equation(j);
+    double change = 0.0;
+    for (int k = 0; k < data.width(); ++k) change += row.a[k] * (to[j + k] - from[j + k]);
+    const double square = row.weight * change * change;
+    second += square;
+    fourth += square * square;
+  }
+  return static_cast<double>(data.rank()) * fourth / second / second;
+}
 
 }  // namespace
 
@@ -61,63 +125,53 @@ double SmoothingScale::limited(double lambda) const {
 }
 
 double SmoothingScale::by_reml() const {
-  const int order = penalty_order(problem_.basis().degree);
-  // -2 log of the restricted likelihood, with the noise level profiled out.
-  const auto criterion = [&](double log_lambda) {
-    const Band band = problem_.combined(std::exp(log_lambda));
-    const double squares = problem_.data().leftover + band.leftover + data_.rounding;
-    double sum = (order - kTilt) * log_lambda;
-    for (std::size_t j = 0; j < band.size(); ++j) sum += std::log(band.weight(j)) - log_lambda;
-    return sum + (data_.n - order) * std::log(squares);
+  const auto at = [&](int rung) { return straight_ - kRung * rung; };
+  std::map<int, Reml> known;
+  const auto on = [&](int rung) -> const Reml& {
+    if (known.count(rung) == 0) known[rung] = reml(data_, problem_, at(rung));
+    return known[rung];
   };
 
-  // It can have several minima, so go down the whole ladder, and on for as long as it falls.
-  std::vector<double> rungs;
-  std::size_t best = 0;
-  const auto at = [&](std::size_t rung) { return straight_ - kRung * static_cast<double>(rung); };
-  for (std::size_t i = 0; at(i) > rough_ - (best + 1 == i ? kMargin : kRung); ++i) {
-    rungs.push_back(criterion(at(i)));
-    if (rungs[i] < rungs[best]) best = i;
+  // There can be several minima, so no stretch of the ladder is left out unless the two terms at
+  // its ends show that it holds nothing lower.
+  int last = 1 + static_cast<int>((straight_ - rough_) / kRung);
+  int best = on(last).sum() < on(0).sum() ? last : 0;
+  for (std::deque<std::pair<int, int>> open{{0, last}}; !open.empty(); open.pop_front()) {
+    const auto [top, bottom] = open.front();
+    if (top + 1 == bottom || on(top).complexity + on(bottom).misfit > on(best).sum()) continue;
+    const int middle = (top + bottom) / 2;
+    if (on(middle).sum() < on(best).sum()) best = middle;
+    open.insert(open.end(), {{top, middle}, {middle, bottom}});
   }
-  double centre = at(best);
-  if (best == 0 || best + 1 == rungs.size()) return std::exp(centre);
-
-  double below = rungs[best + 1];
-  double middle = rungs[best];
-  double above = rungs[best - 1];
-  double step = kRung;
-  for (int i = 0; i < kHalvings; ++i) {
-    step /= 2;
-    const double lower = criterion(centre - step);
-    const double upper = criterion(centre + step);
-    if (lower < std::min(middle, upper)) {
-      above = std::exchange(middle, lower);
-      centre -= step;
-    } else if (upper < middle) {
-      below = std::exchange(middle, upper);
-      centre += step;
-    } else {
-      below = lower;
-      above = upper;
-    }
+  while (best == last && at(last) > rough_ - kMargin) {  // data with little or no noise
+    ++last;
+    if (on(last).sum() < on(best).sum()) best = last;
   }
-  const double bend = (above - middle) + (below - middle);
-  return std::exp(bend > 0.0 ? centre + step * (below - above) / (2 * bend) : centre);
+  if (best == 0 || best == last) return std::exp(at(best));
+  return std::exp(refine_minimum([&](double point) { return reml(data_, problem_, point).sum(); },
+                                 at(best), {on(best + 1).sum(), on(best).sum(), on(best - 1).sum()}));
 }
 
 // REML takes a curve to be equally rough everywhere, and so takes a few sharp peaks for noise.
 SplineSolution SmoothingScale::unblurred(double lambda) const {
   SplineSolution first = problem_.solve(lambda);
-  const double start = first.cross_validation(data_);
-  double score = start;
-  for (;;) {
-    const SplineSolution next = problem_.solve(limited(lambda * std::exp(-kRung / 3)));
-    if (!(next.cross_validation(data_) < score) || next.edf > kMostEdfPerPoint * data_.n) break;
-    score = next.cross_validation(data_);
-    lambda = next.lambda;
+  const double start = data_.cross_validation(first.rss, first.edf);
+  double bar = start - std::max(kLeastGain, kLeastGainPerPoint * data_.n);
+  std::optional<SplineSolution> best;
+  // Less smoothing only adds to edf, and no rss is below that without a penalty.
+  for (double edf = first.edf; data_.cross_validation(problem_.data().leftover, edf) < bar;) {
+    lambda *= std::exp(-kRung / 3);
+    SplineSolution next = problem_.solve(lambda);
+    edf = next.edf;
+    if (edf > kMostEdfPerPoint * data_.n || std::log(lambda) < rough_) break;
+    if (const double score = data_.cross_validation(next.rss, edf); score < bar) {
+      bar = score;
+      best = std::move(next);
+    }
   }
-  if (start - score > std::max(kLeastGain, kLeastGainPerPoint * data_.n)) {
-    return problem_.solve(lambda);
+  if (best && (start - bar > kDecisiveGainPerPoint * data_.n ||
+               kurtosis_of_change(problem_.data(), first.coef, best->coef) > kLeastKurtosis)) {
+    return *std::move(best);
   }
   return first;
 }
