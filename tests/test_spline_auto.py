@@ -184,7 +184,8 @@ def test_any_points_fit_no_worse_than_a_constant(rows, degree):
 
 
 @pytest.mark.parametrize(
-    ("name", "least", "most"), [("mcycle", 10, 16), ("lidar", 7, 13), ("fossil", 9, 16), ("global_temp", 8, 20)]
+    ("name", "least", "most"),
+    [("mcycle", 10, 16), ("lidar", 7, 13), ("fossil", 9, 16), ("global_temp", 8, 20)],
 )
 def test_classic_data_gets_a_moderate_edf(reference, name, least, most):
     assert least < fc.fit_spline(*reference(f"real/{name}")).edf < most

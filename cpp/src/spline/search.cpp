@@ -115,7 +115,8 @@ std::optional<SplineFit> fit_on_lean_knots(const SplineSource& source, const Cel
   while (kLeaner * cells >= kLeastLeanCells) {
     const SplineProblem leaner = problem_of(kLeaner * cells);
     const SplineSolution found = leaner.solve(SmoothingScale(data, leaner).by_reml());
-    if (data.cross_validation(found.rss, found.edf) >= data.cross_validation(fine.rss, fine.edf)) break;
+    if (data.cross_validation(found.rss, found.edf) >= data.cross_validation(fine.rss, fine.edf))
+      break;
     enough = cells;
     cells *= kLeaner;
   }

@@ -28,7 +28,7 @@ constexpr double kMargin = 41.0;
 constexpr double kTilt = 1e-6;
 constexpr double kEdfTolerance = 1e-12;  // relative; above the usual rounding of a trace
 // Cross-validation overrules REML only if it gains this much, and this share of its score.
-constexpr double kLeastGain = 5.0;
+constexpr double kLeastGain = 10.0;
 constexpr double kLeastGainPerPoint = 0.02;
 // It gains by following correlated noise too, but that moves the fit everywhere, with a kurtosis
 // of 3 or less. So the change must be local, unless it almost halves the score.
@@ -149,7 +149,8 @@ double SmoothingScale::by_reml() const {
   }
   if (best == 0 || best == last) return std::exp(at(best));
   return std::exp(refine_minimum([&](double point) { return reml(data_, problem_, point).sum(); },
-                                 at(best), {on(best + 1).sum(), on(best).sum(), on(best - 1).sum()}));
+                                 at(best),
+                                 {on(best + 1).sum(), on(best).sum(), on(best - 1).sum()}));
 }
 
 // REML takes a curve to be equally rough everywhere, and so takes a few sharp peaks for noise.
