@@ -9,8 +9,6 @@ namespace {
 
 constexpr double kNanosecondsPerScannedRow = 1.0;
 constexpr double kNanosecondsPerSortedRow = 20.0;
-// Short enough that a run of sorted x usually lies in one bin.
-constexpr std::size_t kRun = 128;
 // Each chunk has a list for every bin, so they are few.
 constexpr std::size_t kMostChunks = 8;
 // Of the largest weight. A lighter row would count for no less, but its products would underflow.
@@ -38,6 +36,54 @@ class Converter {
  private:
   Units units_;
   double w_scale_;
+};
+
+/// Passes the rows of the wanted bins and few others, far quicker than finding each row's bin.
+class Sieve {
+ public:
+  Sieve(const std::vector<double>& edges, const std::vector<char>& wanted)
+      : start_(edges.front()), density_(kLastSlot / (edges.back() - edges.front())) {
+    for (std::size_t b = 0; b < wanted.size(); ++b) {
+      if (wanted[b] == 0) continue;
+      std::fill(holes_.begin() + slot(edges[b]), holes_.begin() + slot(edges[b + 1]) + 1, 1);
+    }
+  }
+
+  /// Writes the indices of the rows that pass, and returns their number.
+  std::size_t operator()(const simd::Tile& tile, std::uint32_t* __restrict passed) const {
+    const std::size_t n = tile.n;
+    if (is_sorted_past(tile)) return 0;
+    for (std::size_t i = 0; i < n; ++i) passed[i] = slot(tile.x[i]);
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < n; ++i) {
+      if (holes_[passed[i]] != 0) passed[count++] = static_cast<std::uint32_t>(i);
+    }
+    return count;
+  }
+
+ private:
+  static constexpr int kLastSlot = 8191;  // several to a bin, and within the first cache level
+
+  /// Whether the tile lies between its first and last x, with no hole between those.
+  bool is_sorted_past(const simd::Tile& tile) const {
+    const double first = tile.x[0];
+    const double last = tile.x[tile.n - 1];
+    if (!(first <= last)) return false;
+    const auto end = holes_.begin() + slot(last) + 1;
+    return std::find(holes_.begin() + slot(first), end, 1) == end &&
+           simd::kernels().all_within(tile.x, tile.n, first, std::nextafter(last, HUGE_VAL));
+  }
+
+  /// Never decreases with x, also where the arithmetic overflows.
+  std::int32_t slot(double x) const {
+    const double at = (x - start_) * density_;
+    const double above = at > 0.0 ? at : 0.0;
+    return static_cast<std::int32_t>(above < kLastSlot ? above : kLastSlot);
+  }
+
+  double start_;
+  double density_;
+  std::array<std::uint8_t, kLastSlot + 1> holes_{};
 };
 
 /// One bin's rows. A heavy tie is on the bin's lower edge, and is merged at once to save room.
@@ -78,28 +124,27 @@ std::vector<Line> collect_all(const Rows& rows, const Units& units) {
 std::vector<std::vector<Line>> collect_bins(const Rows& rows, const Units& units,
                                             const Cells& edges, const std::vector<char>& wanted) {
   const Converter convert(rows, units);
+  const Sieve sieve(edges.edges(), wanted);
   const Chunks chunks(rows.size(), kMostChunks);
   const auto size = static_cast<double>(rows.size());
   std::vector<std::vector<Pile>> piles(chunks.count());
   parallel_for(chunks.count(), threads_for(kNanosecondsPerScannedRow * size), [&](std::size_t c) {
     piles[c].resize(edges.size());
-    Points space;
-    std::array<std::uint32_t, kRun> bins;
-    const auto scan = [&](const simd::Tile& raw, std::size_t first_row) {
-      const simd::Tile tile = rows.checked(raw, first_row, space);
-      for (std::size_t at = 0; at < tile.n; at += kRun) {
-        const std::size_t count = std::min(kRun, tile.n - at);
-        const std::ptrdiff_t common = edges.index().common_cell(tile.x + at, count);
-        if (common >= 0 && wanted[common] == 0) continue;
-        edges.index().locate(tile.x + at, count, bins.data());
-        for (std::size_t i = 0; i < count; ++i) {
-          if (wanted[bins[i]] == 0) continue;
-          Pile& pile = piles[c][bins[i]];
-          if (tile.x[at + i] == edges.edges()[bins[i]]) {
-            pile.on_edge = pile.on_edge + convert(tile, at + i).line();
-          } else {
-            pile.rows.push_back(convert(tile, at + i));
-          }
+    std::array<std::uint32_t, Rows::kTileRows> passed;
+    const auto scan = [&](const simd::Tile& tile, std::size_t) {
+      for (std::size_t at = 0, count = sieve(tile, passed.data()); at < count; ++at) {
+        const std::size_t i = passed[at];
+        // The rows have been checked, so these are the ones that are left out.
+        if (std::isnan(tile.x[i]) || std::isnan(tile.y[i]) ||
+            (tile.w != nullptr && !(tile.w[i] > 0.0)))
+          continue;
+        const std::uint32_t bin = edges.index().locate(tile.x[i]);
+        if (wanted[bin] == 0) continue;
+        Pile& pile = piles[c][bin];
+        if (tile.x[i] == edges.edges()[bin]) {
+          pile.on_edge = pile.on_edge + convert(tile, i).line();
+        } else {
+          pile.rows.push_back(convert(tile, i));
         }
       }
     };

@@ -10,7 +10,7 @@ namespace fastcurve::core::segments {
 
 std::vector<Line> collect_all(const Rows& rows, const Units& units);
 
-/// The cells of each bin that is wanted, in one threaded pass.
+/// The cells of each bin that is wanted, in one threaded pass over rows that have been checked.
 std::vector<std::vector<Line>> collect_bins(const Rows& rows, const Units& units,
                                             const Cells& edges, const std::vector<char>& wanted);
 

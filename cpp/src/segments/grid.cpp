@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "runtime/parallel.hpp"
 
@@ -24,7 +25,7 @@ Knots spread_places(const Table& table, int count, double phase) {
   return places;
 }
 
-Grid::Grid(const Table& table, Knots places, int segments, std::int64_t min_points)
+Grid::Grid(const Table& table, Knots places, int segments, std::int64_t min_points, double ceiling)
     : segments_(segments), places_{table.first()} {
   std::sort(places.begin(), places.end(), [](const Knot& a, const Knot& b) { return a.x < b.x; });
   const Interval room{table[1].x, table[table.size() - 2].x};
@@ -37,13 +38,16 @@ Grid::Grid(const Table& table, Knots places, int segments, std::int64_t min_poin
   const int count = static_cast<int>(places_.size());
   for (int from = 0, to = 0; from + 1 < count; ++from) {
     blocks_.push_back(table.between(places_[from], places_[from + 1]));
+    common_rss_ += std::exchange(blocks_.back().rss, 0.0);
     const int cell = table.earliest_after(places_[from], min_points);
     while (to < count && (cell == table.size() || places_[to].x < table[cell].x)) ++to;
     earliest_.push_back(to);
     const int end = std::min(cell + 1, table.size());
     ahead_.push_back(table.range(places_[from].cell, end).seen_from(places_[from].x));
+    ahead_.back().rss = 0.0;
   }
   ahead_.emplace_back();
+  ceiling_ = ceiling - common_rss_;
   left_ = sweep(true);
 }
 
@@ -53,38 +57,48 @@ std::vector<Grid::Part> Grid::sweep(bool from_left) const {
   const int last = static_cast<int>(places_.size()) - 1;
   const auto place = [&](int step) { return from_left ? step : last - step; };
   const auto knot = [&](int done) { return from_left ? done : segments_ - done; };
-  std::vector<Part> parts(at(0, last + 1));
-  parts[at(knot(0), place(0))].score = 0.0;
-  std::vector<Line> spans(last);  // from each earlier step to this one
-  for (int step = 1; step <= last; ++step) {
+  std::vector<Part> parts(at(segments_ + 1, 0));
+  parts[at(knot(0), place(0))] = {Line{}, 0.0, 0};
+  std::vector<Line> spans(last);               // from each earlier step to this one
+  std::vector<int> latest(segments_ + 1, -1);  // the last step that has a part of so many segments
+  latest[0] = 0;
+  for (int step = 1, oldest = 0; step <= last; ++step) {
     poll_interrupt();
     const int here = place(step);
     const Line& block = blocks_[from_left ? here - 1 : here];
-    for (int start = 0; start < step; ++start) spans[start] = spans[start] + block;
-    int starts = step;
-    while (starts > 0 &&
-           earliest_[std::min(here, place(starts - 1))] > std::max(here, place(starts - 1))) {
-      --starts;
+    for (int start = oldest; start < step; ++start) spans[start] = spans[start] + block;
+    while (oldest < step && spans[oldest].rss > ceiling_) ++oldest;
+    int newest = step - 1;
+    while (newest >= 0 &&
+           earliest_[std::min(here, place(newest))] > std::max(here, place(newest))) {
+      --newest;
     }
-    for (int done = 1; done <= std::min(step, segments_ - (step < last ? 1 : 0)); ++done) {
-      Part& best = parts[at(knot(done), here)];
-      if (!from_left && left_[at(knot(done), here)].score == HUGE_VAL) continue;
-      const Line& beyond = from_left ? ahead_[here] : left_[at(knot(done), here)].line;
+    for (int done = std::min(step, segments_ - (step < last ? 1 : 0)); done > 0; --done) {
+      const std::size_t state = at(knot(done), here);
+      if (!from_left && left_[state].score == HUGE_VAL) continue;
+      const Line& beyond = from_left ? ahead_[here] : left_[state].line;
+      Part best;
+      double room = ceiling_ - beyond.rss;
       const auto consider = [&](int start) {
         const Part& part = parts[at(knot(done - 1), place(start))];
-        if (part.line.rss + spans[start].rss + beyond.rss >= best.score) return;
-        if (part.score == HUGE_VAL) return;
+        if (!(part.line.rss + spans[start].rss < room)) return;
         const Line line = part.line + spans[start];
         const double score = (beyond + line).rss;
-        if (score < best.score) best = {line, score, place(start)};
+        if (!(score < best.score)) return;
+        best = {line, score, place(start)};
+        room = std::min(score, ceiling_) - beyond.rss;
       };
-      // The last step's choice is usually good, and so lets the bound skip most others.
-      const int likely = place(parts[at(knot(done), place(step - 1))].neighbour);
-      if (likely < starts) consider(likely);
-      for (int start = done - 1; start < (done > 1 ? starts : std::min(starts, 1)); ++start) {
-        consider(start);
+      // The last step's choice is usually good, and so lets the bounds skip most others.
+      const Part& previous = parts[at(knot(done), place(step - 1))];
+      const int likely = previous.score < HUGE_VAL ? place(previous.neighbour) : -1;
+      if (likely >= oldest && likely <= newest) consider(likely);
+      for (int start = std::min(newest, latest[done - 1]);
+           start >= std::max(oldest, done - 1) && spans[start].rss < room; --start) {
+        if (start != likely) consider(start);
       }
-      if (best.score < HUGE_VAL) best.line = best.line.seen_from(places_[here].x);
+      if (best.score == HUGE_VAL) continue;
+      parts[state] = {best.line.seen_from(places_[here].x), best.score, best.neighbour};
+      latest[done] = step;
     }
   }
   return parts;
@@ -103,7 +117,7 @@ Knots Grid::best(int segments) const {
 
 double Grid::rss_through(int knot, int place) {
   if (right_.empty()) right_ = sweep(false);
-  return right_[at(knot, place)].score;
+  return common_rss_ + right_[at(knot, place)].score;
 }
 
 Knots Grid::chain_through(int knot, int place) {
@@ -116,7 +130,7 @@ Knots Grid::chain_through(int knot, int place) {
   return knots;
 }
 
-std::vector<Knots> Grid::rivals(std::size_t count) {
+std::vector<Chain> Grid::rivals(std::size_t count) {
   std::vector<std::tuple<double, int, int>> dips;
   for (int place = 1; place + 1 < static_cast<int>(places_.size()); ++place) {
     for (int knot = 1; knot < segments_; ++knot) {
@@ -127,11 +141,12 @@ std::vector<Knots> Grid::rivals(std::size_t count) {
     }
   }
   std::sort(dips.begin(), dips.end());
-  std::vector<Knots> found;
+  std::vector<Chain> found;
   for (const auto& [rss, knot, place] : dips) {
     if (found.size() == count) break;
     const Knots knots = chain_through(knot, place);
-    if (std::find(found.begin(), found.end(), knots) == found.end()) found.push_back(knots);
+    const auto is_same = [&](const Chain& other) { return other.knots == knots; };
+    if (std::none_of(found.begin(), found.end(), is_same)) found.push_back({knots, rss});
   }
   return found;
 }

@@ -13,15 +13,17 @@ Knots spread_places(const Table& table, int count, double phase = 0.5);
 /// on how the chain goes on. So its chains are good, but not always the best on the grid.
 class Grid {
  public:
-  /// Finds chains of up to `segments` with knots at `places`, given in any order.
-  Grid(const Table& table, Knots places, int segments, std::int64_t min_points);
+  /// Finds chains of up to `segments` with knots at `places`, given in any order. It saves
+  /// time by ignoring those whose RSS is above `ceiling`.
+  Grid(const Table& table, Knots places, int segments, std::int64_t min_points,
+       double ceiling = HUGE_VAL);
 
   /// Empty if the grid has no room for so many segments.
   Knots best(int segments) const;
 
   /// Up to `count` different chains with all the segments, best first. Each is the best through
   /// some place, and better than those through the places next to it.
-  std::vector<Knots> rivals(std::size_t count);
+  std::vector<Chain> rivals(std::size_t count);
 
   /// Ascending, the ends of the data included.
   const Knots& places() const { return places_; }
@@ -33,21 +35,24 @@ class Grid {
  private:
   /// The part of a chain on one side of a knot.
   struct Part {
-    Line line;  // seen from the knot
+    Line line{0.0, 0.0, 0.0, 0.0, 0.0, HUGE_VAL};  // seen from the knot
     double score = HUGE_VAL;
     int neighbour = 0;  // the place of the next knot on that side
   };
 
-  std::size_t at(int knot, int place) const { return place * (segments_ + 1) + knot; }
+  std::size_t at(int knot, int place) const { return knot * places_.size() + place; }
   std::vector<Part> sweep(bool from_left) const;
   Knots left_part(int knot, int place) const;
 
   int segments_;
+  // Every chain pays the RSS within the blocks. Parts leave it out, which tightens their bounds.
+  double common_rss_ = 0.0;
+  double ceiling_;
   Knots places_;
   std::vector<Line> blocks_;   // between neighbouring places
   std::vector<int> earliest_;  // for each place, the first at which a segment from it may end
   std::vector<Line> ahead_;    // for each place, the points that a segment from it must cover
-  std::vector<Part> left_;     // (places, segments + 1)
+  std::vector<Part> left_;     // (segments + 1, places)
   std::vector<Part> right_;    // the same, made when first needed
 };
 

@@ -6,6 +6,9 @@ namespace fastcurve::core::segments {
 /// A smaller spread counts as none, as its inverse might overflow.
 inline constexpr double kLeastSpread = 1e-300;
 
+/// Points lighter than others by this factor must not round their centre.
+inline constexpr double kFarLighter = 0x1p-16;
+
 /// On these points, the line with value v at `x` and slope s has the residual sum of squares
 /// rss + weight (v - y)^2 + spread (s - slope)^2.
 struct Line {
@@ -38,11 +41,12 @@ inline Line operator+(const Line& a, const Line& b) {
   const double dx = b.x - a.x;
   const double dy = b.y - a.y;
   const double spread = a.spread + b.spread + link * dx * dx;
-  // From the heavier centre, which a far lighter one must not round.
-  const bool from_a = share <= 0.5;
-  const double step = from_a ? share : -a.weight / weight;
-  const double x = (from_a ? a.x : b.x) + step * dx;
-  const double y = (from_a ? a.y : b.y) + step * dy;
+  double x = a.x + share * dx;
+  double y = a.y + share * dy;
+  if (a.weight < kFarLighter * b.weight) {
+    x = b.x - a.weight / weight * dx;
+    y = b.y - a.weight / weight * dy;
+  }
   if (spread < kLeastSpread) return {weight, x, y, 0.0, 0.0, rss + link * dy * dy};
   const double inverse = 1.0 / spread;
   const double of_a = a.spread * inverse;

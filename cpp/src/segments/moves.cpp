@@ -124,6 +124,7 @@ void Moves::slide_runs(Chain& chain) const {
 Chain Moves::polish(Knots knots, int reach, double tolerance) {
   table_.make_room(knots, min_points_);
   Chain chain{std::move(knots)};
+  chain.rss = table_.rss(chain.knots);
   for (int round = 0; round < kMostRounds; ++round) {
     poll_interrupt();
     const double before = chain.rss;

@@ -10,13 +10,15 @@ namespace fastcurve::core::segments {
 namespace {
 
 // Level i stands for sinh(i / kLevelsPerUnit) standard errors: 8% apart near the usual 2, and up
-// to 45. The last has no limit.
+// to 14, which is beyond the 95% value for one degree of freedom. The last has no limit.
 constexpr double kLevelsPerUnit = 13.75;
 constexpr int kLastLevel = kProfileLevels - 1;
 // The grid has places at the ends for about 1, 1.4 and 1.9 standard errors, and others spread out.
 constexpr std::array<int, 3> kLevelsOnGrid{12, 16, 19};
 constexpr int kPlacesPerSegment = 12;
 constexpr int kMostSpreadPlaces = 96;
+// Intervals of more standard errors are hardly asked for, and would slow the grid.
+constexpr double kMostGridErrors = 8.0;
 // Bands take in the chains within this many standard errors: those of a 95% band.
 constexpr double kBandErrors = 1.96;
 // Noise has more places to pull a weak bend to than Student's t allows for, so that 95% intervals
@@ -75,16 +77,21 @@ std::vector<double> profile_knot(const Table& table, const Knots& knots, int j, 
     int level = kLastLevel - 1;
 
     // Gap c lies before cell c. Those in [first, last] are searched from the outside in, and a run
-    // is skipped if the separate lines through its two sides and through itself cost too much.
+    // is skipped if the separate lines through its two sides already cost too much.
     const auto visit = [&](const auto& self, int first, int last, const Line& left,
                            const Line& right) -> void {
       if (level == 0 || left.rss + right.rss > limit(level)) return;
       if (first < last) {
         const int middle = (first + last) / 2;
-        for (const bool lower : {below, !below}) {
-          if (lower) self(self, first, middle, left, right + table.range(middle, last));
-          if (!lower) self(self, middle + 1, last, left + table.range(first, middle + 1), right);
-        }
+        const auto lower = [&] {
+          self(self, first, middle, left, right + table.range(middle, last));
+        };
+        const auto upper = [&] {
+          self(self, middle + 1, last, left + table.range(first, middle + 1), right);
+        };
+        if (below) lower();
+        upper();
+        if (!below) lower();
         return;
       }
       const double outer = table[below ? first - 1 : first].x;
@@ -183,8 +190,9 @@ Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_poin
   if (!(variance > 0.0 && variance < HUGE_VAL)) return profile;
 
   // Near a weak bend the other knots move far, which only a search over all of them can follow.
-  Grid grid(table, std::move(places), count, min_points);
   const Sides sides(table, knots);
+  Grid grid(table, std::move(places), count, min_points,
+            sides.rss() + kMostGridErrors * kMostGridErrors * variance);
   std::vector<double> fitted;
   for (int j = 0; j < count; ++j) {
     const Line line = sides.line(j);

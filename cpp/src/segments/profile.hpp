@@ -5,7 +5,7 @@
 
 namespace fastcurve::core::segments {
 
-inline constexpr int kProfileLevels = 64;
+inline constexpr int kProfileLevels = 48;
 
 struct Profile {
   /// For each knot, the outermost x below and then above it at which the RSS has risen by each

@@ -21,22 +21,34 @@ constexpr std::size_t kPlacesPerExchange = 2;
 constexpr int kNearPlaces = 3;
 constexpr int kOutliers = 3;
 constexpr int kMostRegrids = 3;
-constexpr int kMostPooledSegments = 8;
+// With more segments, a second even grid or one of all the minima costs much and adds little.
+constexpr int kFewSegments = 8;
 constexpr int kMostExchanges = 50;
+// A start is not worth a descent if its RSS is above the best by this share of the reducible RSS,
+// plus that of so many cells, plus this many times what the best start on its grid lost to the
+// grid's spacing.
+constexpr double kHopelessShare = 0.05;
+constexpr double kHopelessCells = 50.0;
+constexpr double kGridLossSpread = 4.0;
+// A knot that saves so many times the reducible RSS is not worth moving elsewhere.
+constexpr double kIndispensable = 3.0;
 // Starts are compared after a rough descent, to this share of the variance of one point.
 constexpr double kRoughGain = 1e-2;
+// In variances of one point: about the most that one knot gains from noise alone.
+constexpr double kPlainGain = 8.0;
 // A share of the RSS that is only its rounding.
 constexpr double kNoGain = 1e-13;
 // A step in y takes two more segments to pay off, and a spike three.
 constexpr int kPatience = 3;
 
 // On so few cells one point's noise is a large share of the RSS, and so makes many deep minima.
-constexpr int kFewCells = 200;
+constexpr int kFewCells = 400;
+constexpr int kPlacesForFewCells = 200;
 
 /// Many places to a segment, but fewer as the cost, their square times the segments, grows.
 int grid_size(const Table& table, int segments) {
   const int count = std::min(16 * segments, 96 + 3 * segments);
-  return table.size() <= kFewCells ? std::max(count, kFewCells) : count;
+  return table.size() <= kFewCells ? std::max(count, kPlacesForFewCells) : count;
 }
 
 std::size_t rival_count(const Table& table) { return table.size() <= kFewCells ? 20 : 6; }
@@ -57,7 +69,7 @@ class Search {
   bool try_start(const Knots& knots, int reach = kReach) {
     if (knots.empty() || is_exact()) return false;
     Chain chain = moves_.polish(knots, reach, rough());
-    if (segments_ <= kMostPooledSegments) {
+    if (segments_ <= kFewSegments) {
       pool_.insert(pool_.end(), chain.knots.begin(), chain.knots.end());
     }
     const bool clearly = chain.rss < best_.rss * (1.0 - rough());
@@ -73,21 +85,21 @@ class Search {
   void try_removing_from(const Knots& more) { try_start(moves_.removals(more).front().knots); }
 
   void explore() {
-    if (segments_ > 2)
-      try_grid(spread_places(table_, grid_size(table_, segments_)), rival_count(table_));
+    if (segments_ > 2 && (best_.knots.empty() || segments_ <= kFewSegments))
+      try_grid(spread_places(table_, grid_size(table_, segments_)), rival_count(table_), HUGE_VAL);
     if (best_.knots.empty()) {
       Knots packed(segments_ + 1, table_.first());
       packed.back() = table_.last();
       try_start(packed, table_.size());
     }
     for (int round = 0; round < kMostRegrids && segments_ > 2 && !is_exact(); ++round) {
-      for (int done = 0; done < kMostExchanges && exchange();) ++done;
+      for (int done = 0; done < kMostExchanges && (exchange() || overshoot());) ++done;
       const double phase = (round + 0.25) / kMostRegrids;
-      Knots places = spread_places(table_, grid_size(table_, segments_), phase);
+      Knots places = spread_places(table_, grid_size(table_, segments_) / 2, phase);
       places.insert(places.end(), pool_.begin(), pool_.end());
       add_near_knots(places);
       add_near_outliers(places);
-      if (!try_grid(std::move(places), rival_count(table_))) break;
+      if (!try_grid(std::move(places), rival_count(table_), hopeless())) break;
     }
   }
 
@@ -96,7 +108,7 @@ class Search {
     for (int round = 0; round < kMostRegrids && segments_ > 2; ++round) {
       Knots places;
       add_near_knots(places);
-      if (!try_grid(std::move(places), 2)) break;
+      if (!try_grid(std::move(places), 1, best_.rss)) break;
     }
   }
 
@@ -106,11 +118,22 @@ class Search {
   bool is_exact() const { return best_.rss <= goal_.rss_floor; }
   double rough() const { return std::max(kNoGain, kRoughGain / static_cast<double>(goal_.rows)); }
 
-  bool try_grid(Knots places, std::size_t rivals) {
+  /// The RSS above which a start is not worth a descent.
+  double hopeless() const {
+    if (table_.size() <= kFewCells) return HUGE_VAL;
+    return best_.rss + reducible() * (kHopelessShare + kHopelessCells / table_.size());
+  }
+  double reducible() const { return std::max(0.0, best_.rss - table_.least_rss()); }
+
+  bool try_grid(Knots places, std::size_t rivals, double ceiling) {
     bool gained = false;
-    for (const Knots& knots :
-         Grid(table_, std::move(places), segments_, min_points_).rivals(rivals)) {
-      gained = try_start(knots) || gained;
+    double most_gain = 0.0;
+    for (const Chain& rival :
+         Grid(table_, std::move(places), segments_, min_points_, ceiling).rivals(rivals)) {
+      if (rival.rss > hopeless() + kGridLossSpread * most_gain) break;
+      if (rival.knots == best_.knots) continue;
+      gained = try_start(rival.knots) || gained;
+      if (most_gain == 0.0) most_gain = std::max(0.0, rival.rss - best_.rss);
     }
     return gained;
   }
@@ -120,14 +143,32 @@ class Search {
     std::vector<Chain> fewer = moves_.removals(best_.knots);
     fewer.resize(std::min(fewer.size(), kExchangedKnots));
     for (const Chain& rest : fewer) {
+      if (rest.rss > hopeless() + kIndispensable * reducible()) break;
       std::vector<Chain> more = moves_.insertions(rest.knots);
       more.resize(std::min(more.size(), kPlacesPerExchange));
       for (const Chain& chain : more) {
         const bool is_new = std::abs(chain.rss - best_.rss) > best_.rss * rough();
-        if (is_new && try_start(chain.knots)) return true;
+        if (is_new && chain.rss < hopeless() && try_start(chain.knots)) return true;
       }
     }
     return false;
+  }
+
+  /// Adds a few knots where the data plainly wants them, and then drops as many. That finds narrow
+  /// features, which repay no single knot that an exchange could bring.
+  bool overshoot() {
+    Chain chain = best_;
+    while (chain.segments() < segments_ + kPatience && chain.rss > goal_.rss_floor) {
+      const std::vector<Chain> more = moves_.insertions(chain.knots);
+      const double plain_gain = kPlainGain * chain.rss / static_cast<double>(goal_.rows);
+      if (more.empty() || more.front().rss > chain.rss - plain_gain) break;
+      chain = moves_.polish(more.front().knots, kReach, rough());
+    }
+    if (chain.segments() == segments_) return false;
+    while (chain.segments() > segments_ + 1) {
+      chain = moves_.polish(moves_.removals(chain.knots).front().knots, kReach, rough());
+    }
+    return try_start(moves_.removals(chain.knots).front().knots);
   }
 
   void add_place(int cell, Knots& places) const {
@@ -246,7 +287,8 @@ Chain search(const Table& table, const Goal& goal, const Knots& known) {
 
 Chain settle(const Table& table, const Goal& goal, const Knots& knots, int reach) {
   Search near(table, goal, static_cast<int>(knots.size()) - 1);
-  near.try_start(knots, reach);
+  near.try_start(knots);
+  near.try_start(Knots(near.best().knots), reach / std::max(1, near.best().segments() - 1));
   near.shuffle();
   return near.finish();
 }

@@ -9,6 +9,7 @@
 #include "fit/statistics.hpp"
 #include "runtime/errors.hpp"
 #include "segments/errors.hpp"
+#include "segments/moves.hpp"
 #include "segments/profile.hpp"
 #include "segments/search.hpp"
 
@@ -18,7 +19,8 @@ namespace {
 
 // Each takes a pass. More are needed only by a knot with nothing to find, which gains nothing.
 constexpr int kMostRefinements = 6;
-// Bins that blur the RSS by fewer variances of a point cannot pay for a knot, or misplace one.
+// Bins that blur the RSS by fewer variances of a point cannot pay for a knot. Nor do they matter to
+// knots, or to an RSS, of so many times the blur.
 constexpr double kHarmlessBlur = 8.0;
 // Of the gap between two x. A knot so near one is off it only by rounding.
 constexpr double kSnap = 1e-11;
@@ -54,31 +56,36 @@ double floor_of(const Source& source) {
   const Line all = source.table().range(0, source.table().size());
   const double total = total_squares(all);
   const double mean = all.y + source.units().y.level * source.units().y.y_scale;
-  return static_cast<double>(rss_floor(total + all.weight * mean * mean, total));
+  return static_cast<double>(rss_floor(total + all.weight * mean * mean, total)) +
+         source.rounding();
 }
 
 std::string text_of(double x, const SegmentsOptions& options) {
   return options.x_text ? options.x_text(x) : to_text(x);
 }
 
-Knots given_knots(Source& source, std::vector<double> breakpoints, Interval domain,
-                  const SegmentsOptions& options) {
-  for (const double x : breakpoints) {
+/// The given breakpoints, checked and in order, between the ends of the data.
+std::vector<double> given_knots(const SegmentsOptions& options, Interval domain) {
+  std::vector<double> knots = options.breakpoints.value_or(std::vector<double>{});
+  for (const double x : knots) {
     if (!(x > domain.lower && x < domain.upper)) {
       refuse("breakpoints must lie strictly between the smallest and largest x, ",
              text_of(domain.lower, options), " and ", text_of(domain.upper, options), ", got ",
              text_of(x, options));
     }
   }
-  std::sort(breakpoints.begin(), breakpoints.end());
-  Knots knots{source.table().first()};
-  for (const double x : breakpoints) {
-    const Knot knot = source.table().knot(source.units().to_table(x));
-    if (knot == knots.back())
-      refuse("breakpoints must be distinct, got ", text_of(x, options), " twice");
-    knots.push_back(knot);
+  knots.insert(knots.end(), {domain.lower, domain.upper});
+  std::sort(knots.begin(), knots.end());
+  if (const auto twice = std::adjacent_find(knots.begin(), knots.end()); twice != knots.end()) {
+    refuse("breakpoints must be distinct, got ", text_of(*twice, options), " twice");
   }
-  knots.push_back(source.table().last());
+  return knots;
+}
+
+Knots placed_knots(Source& source, const std::vector<double>& given) {
+  Knots knots;
+  for (const double x : given) knots.push_back(source.table().knot(source.units().to_table(x)));
+  knots.back() = source.table().last();
   source.open_around(knots);
   return knots;
 }
@@ -108,8 +115,8 @@ Knots searched_knots(Source& source, const Goal& goal) {
   }
   Chain chain = search(source.table(), goal);
   for (int round = 0;; ++round) {
-    const bool is_blurred =
-        source.blur(chain.knots) * static_cast<double>(goal.rows) > kHarmlessBlur * chain.rss;
+    const double blur = source.blur(chain.knots);
+    const double coarse_rss = chain.rss;
     if (!source.open_around(chain.knots)) break;
     const Table& table = source.table();
     if (round >= kMostRefinements) {
@@ -117,7 +124,12 @@ Knots searched_knots(Source& source, const Goal& goal) {
       continue;
     }
     chain = settle(table, goal, chain.knots, source.rows_per_bin());
-    if (is_blurred) chain = search(table, goal, chain.knots);
+    if (blur * static_cast<double>(goal.rows) < kHarmlessBlur * coarse_rss) continue;
+    // The blur may have drawn a knot to itself, or hidden a weaker bend.
+    const double least_worth = Moves(table, points).removals(chain.knots).front().rss - chain.rss;
+    if (least_worth < kHarmlessBlur * blur || coarse_rss < kHarmlessBlur * blur) {
+      chain = search(table, goal, chain.knots);
+    }
   }
   round_knots(source, chain.knots);
   return chain.knots;
@@ -170,15 +182,16 @@ SegmentsFit fit(const Data& data, const SegmentsOptions& options) {
   if (found.x.lower == found.x.upper) {
     refuse("a segment needs at least 2 distinct x values, got 1: every x is ", found.x.lower);
   }
-  Source source(rows, found, options.min_points);
-  const Units& units = source.units();
   const bool searched = !options.breakpoints;
+  std::vector<double> knots = given_knots(options, found.x);
+  Source source = searched ? Source(rows, found, options.min_points) : Source(rows, found, knots);
+  const Units& units = source.units();
   const Goal goal{options.segments, options.min_points, found.n, floor_of(source)};
-  const Knots chain = searched ? searched_knots(source, goal)
-                               : given_knots(source, *options.breakpoints, found.x, options);
+  const Knots chain = searched ? searched_knots(source, goal) : placed_knots(source, knots);
+  for (std::size_t j = chain.size() - 2; searched && j > 0; --j) {
+    knots.insert(knots.begin() + 1, units.to_caller(chain[j].x));
+  }
 
-  std::vector<double> knots(chain.size());
-  for (std::size_t j = 0; j < chain.size(); ++j) knots[j] = units.to_caller(chain[j].x);
   const Sides sides(source.table(), chain);
   std::vector<double> values = values_at(sides, knots, units.y, options);
   const auto curve = std::make_shared<PiecewisePolynomial>(join_vertices(knots, values), found.x);

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kMostSortedRows = 8192;
 // Ten bins to a segment at the limit of segments, and a search on them that costs under a pass.
 constexpr std::size_t kBins = 1024;
-constexpr std::size_t kSampleRows = 2 * kBins;
+constexpr std::size_t kSampleRows = 8 * kBins;
 // A sample with kBins distinct x proves room for this many in each of the most segments.
 constexpr std::int64_t kMostSampledMinPoints = 10;
 // A bin wider than this share of the range of x may hide a bend that matters.
@@ -22,6 +22,8 @@ constexpr double kWidestBin = 1.0 / 32;
 // Below these shares of the raw sums, a bin's spread and its RSS are mostly rounding.
 constexpr double kLeastSpreadShare = 1e-5;
 constexpr double kLeastRssShare = 1e-13;
+// A whole segment has no other bins to steady its slope.
+constexpr double kLeastSegmentSpreadShare = 1e-2;
 
 std::vector<double> every_x(const Rows& rows) {
   std::vector<double> x;
@@ -36,17 +38,20 @@ std::vector<double> every_x(const Rows& rows) {
 
 /// Nothing if the sums have cancelled, as they do around a tie or one huge weight.
 std::optional<Line> line_of(const CellSums& sums, const Cells& edges, std::size_t bin,
-                            const Units& units) {
+                            const Units& units, double least_spread_share) {
   const double* moments = sums.moments(bin);
   const double* products = sums.products(bin);
   const double mean_u = moments[1] / moments[0];
   const double mean_y = products[0] / moments[0];
   const double spread = moments[2] - mean_u * moments[1];
   const double unit = units.x_scale / edges.scale(bin);
-  if (!(spread > kLeastSpreadShare * moments[2] && spread * unit * unit > kLeastSpread)) return {};
+  if (!(spread > least_spread_share * moments[2] && spread * unit * unit > kLeastSpread)) return {};
+  const double x = units.to_table(edges.origin(bin)) + mean_u * unit;
+  if (!(x > units.to_table(edges.edges()[bin]) && x < units.to_table(edges.edges()[bin + 1])))
+    return {};
   const double slope = (products[1] - mean_u * products[0]) / spread;
   const double rss = sums.squares(bin) - mean_y * products[0] - slope * slope * spread;
-  return Line{moments[0],   units.to_table(edges.origin(bin)) + mean_u * unit,
+  return Line{moments[0],   x,
               mean_y,       spread * unit * unit,
               slope / unit, std::max(rss, kLeastRssShare * sums.squares(bin))};
 }
@@ -58,18 +63,41 @@ Units::Units(const Survey& found)
   // Subtracting an end is exact if the other is within a factor of 2, and needless otherwise.
   const double nearest = std::clamp(0.0, found.x.lower, found.x.upper);
   x_shift = found.x.upper - found.x.lower <= std::abs(nearest) ? nearest * x_scale : 0.0;
+  domain = {to_table(found.x.lower), to_table(found.x.upper)};
   y.level = std::clamp(0.0, found.y.lower, found.y.upper);  // no outlier can round the other y
   y.weight_exponent -= y.weight_exponent % 2;
 }
 
 Source::Source(const Rows& rows, const Survey& found, std::int64_t min_points)
-    : rows_(rows),
-      units_(found),
-      domain_{units_.to_table(found.x.lower), units_.to_table(found.x.upper)} {
+    : rows_(rows), units_(found) {
+  read(found, min_points);
+}
+
+Source::Source(const Rows& rows, const Survey& found, const std::vector<double>& knots)
+    : rows_(rows), units_(found) {
+  if (static_cast<std::size_t>(found.n) <= kMostSortedRows || !sum_segments(knots)) read(found, 0);
+}
+
+// One cell to a segment is all that given knots need, if its sums are sound.
+bool Source::sum_segments(const std::vector<double>& knots) {
+  const Cells cells(knots);
+  const CellSums sums = sum_cells(rows_, cells, 1, units_.y);
+  std::vector<Line> lines;
+  for (std::size_t c = 0; c < cells.size(); ++c) {
+    const std::optional<Line> line = line_of(sums, cells, c, units_, kLeastSegmentSpreadShare);
+    if (!line) return false;
+    lines.push_back(*line);
+  }
+  closed_ = lines.size();
+  table_.emplace(std::move(lines), std::vector<std::int64_t>{}, units_.domain);
+  return true;
+}
+
+void Source::read(const Survey& found, std::int64_t min_points) {
   if (static_cast<std::size_t>(found.n) <= kMostSortedRows) {
-    table_.emplace(collect_all(rows, units_), std::vector<std::int64_t>{}, domain_);
+    table_.emplace(collect_all(rows_, units_), std::vector<std::int64_t>{}, units_.domain);
   } else {
-    fill_bins(min_points > kMostSampledMinPoints ? every_x(rows) : rows.sample(kSampleRows).x,
+    fill_bins(min_points > kMostSampledMinPoints ? every_x(rows_) : rows_.sample(kSampleRows).x,
               found.x);
   }
 }
@@ -94,12 +122,12 @@ void Source::fill_bins(std::vector<double> sample, Interval domain) {
   if (count == kBins) {
     const CellSums sums = sum_cells(rows_, cells, 1, units_.y);
     for (std::size_t b = 0; b < count; ++b) {
-      const Interval bounds{units_.to_table(cells.edges()[b]),
-                            units_.to_table(cells.edges()[b + 1])};
-      const std::optional<Line> line = line_of(sums, cells, b, units_);
+      const double width =
+          units_.to_table(cells.edges()[b + 1]) - units_.to_table(cells.edges()[b]);
+      const std::optional<Line> line = line_of(sums, cells, b, units_, kLeastSpreadShare);
       if (line) bins_[b].sum = *line;
-      wanted[b] = !line || !(line->x > bounds.lower && line->x < bounds.upper) ||
-                  bounds.upper - bounds.lower > kWidestBin * (domain_.upper - domain_.lower);
+      wanted[b] = !line || width > kWidestBin * (units_.domain.upper - units_.domain.lower);
+      if (wanted[b] == 0) rounding_ += 2.0 * kLeastRssShare * sums.squares(b);
     }
   }
   open(wanted);
@@ -131,7 +159,7 @@ void Source::build_table() {
     cells.insert(cells.end(), bin.cells.begin(), bin.cells.end());
     distinct.resize(cells.size(), bin.is_open ? 1 : bin.distinct);
   }
-  table_.emplace(std::move(cells), distinct, domain_);
+  table_.emplace(std::move(cells), distinct, units_.domain);
 }
 
 std::size_t Source::bin_of(const Knot& knot) const {
@@ -139,7 +167,7 @@ std::size_t Source::bin_of(const Knot& knot) const {
 }
 
 bool Source::open_around(Knots& knots) {
-  if (!is_coarse()) return false;
+  if (!is_coarse() || bins_.empty()) return false;
   std::vector<char> wanted(bins_.size());
   bool any = false;
   for (std::size_t j = 1; j + 1 < knots.size(); ++j) {

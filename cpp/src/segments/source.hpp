@@ -18,7 +18,8 @@ struct Units {
 
   double x_scale;
   double x_shift;
-  CellUnits y;  // its weight exponent is even
+  Interval domain;  // in these units
+  CellUnits y;      // its weight exponent is even
 };
 
 /// Large data starts as bins, each summed into one cell. Opening a bin gives each x in it a cell.
@@ -26,17 +27,22 @@ class Source {
  public:
   /// Reads the rows, of which some count. Segments will be asked to cover `min_points` distinct x.
   Source(const Rows& rows, const Survey& found, std::int64_t min_points);
+  /// The same for knots that are given: ascending, ends included, and in the caller's units.
+  Source(const Rows& rows, const Survey& found, const std::vector<double>& knots);
 
   const Units& units() const { return units_; }
   const Table& table() const { return *table_; }
 
-  /// Whether some bins are closed.
+  /// Whether some cells are sums over a range of x.
   bool is_coarse() const { return closed_ > 0; }
   int rows_per_bin() const { return static_cast<int>(rows_.size() / bins_.size()); }
 
   /// Opens the bins around each knot that lies in a closed one, which takes a pass, and places the
   /// knots in the new table. Returns whether there were any. Otherwise the table is exact for them.
   bool open_around(Knots& knots);
+
+  /// The RSS that the sums of bins may show for exact data.
+  double rounding() const { return rounding_; }
 
   /// About how much RSS these knots may owe to lying in closed bins.
   double blur(const Knots& knots) const;
@@ -49,6 +55,8 @@ class Source {
     std::vector<Line> cells;
   };
 
+  void read(const Survey& found, std::int64_t min_points);
+  bool sum_segments(const std::vector<double>& knots);
   void fill_bins(std::vector<double> sample, Interval domain);
   void open(const std::vector<char>& wanted);
   void build_table();
@@ -56,10 +64,10 @@ class Source {
 
   const Rows& rows_;
   Units units_;
-  Interval domain_;
   std::optional<Cells> edges_;
   std::vector<Bin> bins_;
   std::size_t closed_ = 0;
+  double rounding_ = 0.0;
   std::optional<Table> table_;
 };
 

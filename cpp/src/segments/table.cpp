@@ -5,8 +5,15 @@
 
 namespace fastcurve::core::segments {
 
+namespace {
+
+constexpr std::size_t kKnownRanges = 256;  // stays in the first cache level
+
+}  // namespace
+
 Table::Table(std::vector<Line> cells, const std::vector<std::int64_t>& distinct, Interval domain)
-    : size_(static_cast<int>(cells.size())),
+    : known_(kKnownRanges),
+      size_(static_cast<int>(cells.size())),
       domain_(domain),
       x_(size_),
       before_(size_ + 1),
@@ -15,6 +22,7 @@ Table::Table(std::vector<Line> cells, const std::vector<std::int64_t>& distinct,
   tree_.resize(2 * count);
   for (int c = 0; c < size_; ++c) {
     x_[c] = tree_[c].x;
+    least_rss_ += tree_[c].rss;
     before_[c + 1] = before_[c] + (distinct.empty() ? 1 : distinct[c]);
     tree_[size_ + c] = tree_[c];
   }
@@ -24,13 +32,16 @@ Table::Table(std::vector<Line> cells, const std::vector<std::int64_t>& distinct,
 }
 
 Line Table::range(int begin, int end) const {
+  Known& known = known_[(begin * std::size_t{37} + end) % kKnownRanges];
+  if (known.begin == begin && known.end == end) return known.line;
+  known = {begin, end, {}};
   Line low;
   Line high;
   for (begin += size_, end += size_; begin < end; begin /= 2, end /= 2) {
     if (begin % 2 != 0) low = low + tree_[begin++];
     if (end % 2 != 0) high = high + tree_[--end];
   }
-  return low + high;
+  return known.line = low + high;
 }
 
 Knot Table::knot(double x) const {

@@ -35,9 +35,11 @@ class Table {
 
   int size() const { return size_; }
   std::int64_t distinct() const { return before_.back(); }
+  /// The RSS within the cells, which no chain can go below.
+  double least_rss() const { return least_rss_; }
   const Line& operator[](int cell) const { return tree_[size_ + cell]; }
 
-  /// The cells [begin, end), in logarithmic time.
+  /// The cells [begin, end), in logarithmic time. Not for several threads at once.
   Line range(int begin, int end) const;
   Line between(const Knot& a, const Knot& b) const { return range(a.cell, b.cell); }
 
@@ -59,8 +61,16 @@ class Table {
   double rss(const Knots& knots) const;
 
  private:
+  struct Known {
+    int begin = 0;
+    int end = 0;
+    Line line;
+  };
+
+  mutable std::vector<Known> known_;  // hashed: a search asks for the same ranges again and again
   int size_;
   Interval domain_;
+  double least_rss_ = 0.0;
   std::vector<double> x_;
   std::vector<std::int64_t> before_;  // the distinct x before each cell, and in all
   std::vector<Line> tree_;            // node i merges 2i and 2i + 1; the cells come last
