@@ -102,6 +102,13 @@ def test_curves_keep_their_digits_where_coefficients_cannot():
     assert_allclose(evaluate(result, data.t), alone(np.arange(40)), atol=1e-12)
 
 
+@pytest.mark.parametrize("degrees", [[0, 1], [2, 1, 0], 0])
+def test_a_selection_of_degrees_is_no_curve(degrees):
+    result = fit_polynomial(cube(np.arange(9.0)), "t", 2)
+    with pytest.raises(ValueError, match="result must keep every degree"):
+        evaluate(result.sel(degree=degrees), [1.0])
+
+
 def test_x_may_be_any_one_dimensional_coordinate():
     data = xr.DataArray([1, 3, 9], {"depth": ("level", [0, 1, 4])}, "level")
     result = fit_polynomial(data, "depth", 1)

@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
+from . import _polynomial
 from ._curve_fitting import CurveFitting
-from ._input import Data, NanPolicy, prepare
+from ._dask_spline import fit_spline
+from ._input import Data, NanPolicy
 from ._options import real_number
 from ._partitions import Partitions
 from ._polynomial import Degree, PolynomialFit, Through, highest_degree, through_points
 
-__all__ = ["fit_polynomial"]
+__all__ = ["fit_polynomial", "fit_spline"]
 
 
 def fit_polynomial(
@@ -59,7 +60,7 @@ def fit_polynomial(
     points = [] if through is None else through_points(through, partitions.axis)
     # A rehearsal on a few points refuses bad options before the pass, which may take hours.
     few = np.linspace(-1, 1, highest + 1 + len(points))
-    _core.fit_polynomial(prepare(few, few)[0], highest, ridge, points, choose)
+    _polynomial.fit_polynomial(few, few, degree, ridge=ridge, through=points)
 
     fitting = partitions.reduce(partial(_summarise, highest), _merge)
     return PolynomialFit(fitting._fitting.solve(ridge, points, choose), partitions.axis)

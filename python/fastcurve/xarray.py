@@ -95,7 +95,8 @@ def fit_polynomial(
     )
     variables = dict(zip((*_OVER_DEGREE, "n", "rss"), outputs, strict=True))
     ordered = {name: variables[name] for name in ("coef", "stderr", "n", "rss", *_NEWTON)}
-    return xr.Dataset(ordered, attrs={"fitted_along": dim}).assign_coords(coords)
+    attrs = {"fitted_along": dim, "fitted_degree": degree}
+    return xr.Dataset(ordered, attrs=attrs).assign_coords(coords)
 
 
 def evaluate(result: "xr.Dataset", coord: Any) -> "xr.DataArray":
@@ -106,6 +107,9 @@ def evaluate(result: "xr.Dataset", coord: Any) -> "xr.DataArray":
     """
     if not isinstance(result, xr.Dataset) or not all(name in result for name in _NEWTON):
         raise TypeError("result must be a Dataset from fit_polynomial, with its newton_* variables")
+    terms = result.attrs.get("fitted_degree", result["degree"].size - 1) + 1
+    if not np.array_equal(result["degree"], np.arange(terms)):
+        raise ValueError(f"result must keep every degree, in order, got {result['degree'].values}")
     if not isinstance(coord, xr.DataArray):
         values, name = read_x(coord, "coord")[0], result.attrs.get("fitted_along", "x")
         if values.ndim > 1:

@@ -16,7 +16,7 @@ namespace {
 using Dimension = SeriesGrid::Dimension;
 
 // A block has about this many points, so that its converted columns stay in the second cache level,
-constexpr std::size_t kBlockPoints = 1 << 15;
+constexpr std::size_t kBlockPoints = 32768;
 // and a multiple of this many series, which fills vectors and cache lines.
 constexpr std::size_t kBlockGrain = 16;
 // Rows a multiple of this many bytes apart, as in a stack of 512 x 512 images, compete for the same
@@ -92,9 +92,10 @@ template <class Number>
 std::optional<simd::Panel> in_place(const Column& column, std::ptrdiff_t stride) {
   constexpr bool kDoubles = std::is_same_v<Number, double>;
   constexpr auto kSize = static_cast<std::ptrdiff_t>(sizeof(Number));
+  const bool aligned = reinterpret_cast<std::uintptr_t>(column.data) % sizeof(Number) == 0 &&
+                       column.stride % kSize == 0 && stride % kSize == 0;
   const bool competing = stride == kSize && column.stride % kCriticalStride == 0;
-  if (competing || column.element != (kDoubles ? Element::f64 : Element::f32) ||
-      (reinterpret_cast<std::ptrdiff_t>(column.data) | column.stride | stride) % kSize != 0) {
+  if (competing || column.element != (kDoubles ? Element::f64 : Element::f32) || !aligned) {
     return std::nullopt;
   }
   return simd::Panel{kDoubles ? static_cast<const double*>(column.data) : nullptr,
@@ -110,7 +111,7 @@ simd::Panel to_panel(const Column& column, std::ptrdiff_t stride, std::size_t se
   const bool by_row = stride != 0 && std::abs(stride) < std::abs(column.stride);
   const Column line = by_row ? Column(column.data, series, stride, column.element) : column;
   const std::size_t lines = by_row ? column.size : stride != 0 ? series : 1;
-  const std::size_t pitch = line.size | simd::kMaxLanes;  // never a critical stride
+  const std::size_t pitch = line.size | std::size_t{simd::kMaxLanes};  // never a critical stride
   buffer.resize(lines * pitch);
   for (std::size_t i = 0; i < lines; ++i) {
     double* to = buffer.data() + i * pitch;
@@ -172,6 +173,7 @@ std::vector<double> fit_batch(const SeriesGrid& grid, const Batch& batch) {
         try {
           solver.fit_hard(series_at(grid, series), series);
         } catch (const std::invalid_argument& error) {
+          if (grid.dimensions.empty()) throw;
           refuse("in series ", index_text(grid, series), ", ", error.what());
         }
       }

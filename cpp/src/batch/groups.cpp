@@ -13,7 +13,7 @@ namespace {
 
 constexpr double kSortNanosecondsPerRow = 3.0;
 // A block's groups are padded to the longest, up to this many points in all,
-constexpr std::size_t kPaddedPoints = 1 << 13;
+constexpr std::size_t kPaddedPoints = 8192;
 // but there is always room for a vector of them.
 constexpr std::size_t kLeastBlockSeries = simd::kMaxLanes;
 

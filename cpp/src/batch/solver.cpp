@@ -13,7 +13,7 @@ namespace {
 
 // The kernel's table holds this many vectors at most, so that it stays in cache and its plain sums
 // round little. On longer series, the general solver's fixed cost no longer matters.
-constexpr std::size_t kMostTableEntries = 1 << 16;
+constexpr std::size_t kMostTableEntries = 65536;
 // Enough to balance the threads, and few enough that each reuses its buffers.
 constexpr std::size_t kTasksPerThread = 8;
 constexpr double kNanosecondsPerPoint = 1.0;

@@ -45,18 +45,16 @@ struct LaneFit {
     const std::size_t rows = design.rows;
     Vec sums[kWays][kRoom] = {};
     Vec squares[kWays] = {};
-    std::size_t i = 0;
-    const auto add = [&](int way) {
+    const auto add = [&](std::size_t i, int way) {
       const Vec r = value(i, table + i * K);
       for (int k = 0; k < K; ++k) sums[way][k] += table[i * K + k] * r;
       squares[way] += r * r;
-      ++i;
     };
-    while (i + kWays <= rows) {
-      add(0);
-      if constexpr (kWays > 1) add(1);
+    for (std::size_t i = 0; i + kWays <= rows; i += kWays) {
+      add(i, 0);
+      if constexpr (kWays > 1) add(i + 1, 1);
     }
-    if (i < rows) add(0);
+    if (rows % kWays != 0) add(rows - 1, 0);
     for (int k = 0; k < K; ++k) T[k] = kWays > 1 ? sums[0][k] + sums[kWays - 1][k] : sums[0][k];
     return kWays > 1 ? squares[0] + squares[kWays - 1] : squares[0];
   }
@@ -116,13 +114,14 @@ struct LaneFit {
     }
     newton[0] += level;
     const Vec farthest = max(-design.lower, design.upper);
+    const auto exact = (rss < floor) & (freedom > 0.0);
     Vec power = splat(1.0);
     for (int j = 0; j < K; ++j) {
       Vec sum{};
       for (int k = K - 1; k >= j; --k) sum += design.C[j][k] * newton[k];
       coef[j] = sum;
       const Vec yardstick = max(noise * design.spread[j], magnitude(sum));
-      const auto harmless = (rss < floor) & (design.reach[j] * power < kHarmlessMagnification);
+      const auto harmless = exact & (design.reach[j] * power < kHarmlessMagnification);
       trusted *= flag((size * design.reach[j] <= yardstick * kMostCancellation) | harmless);
       power *= farthest;
     }
