@@ -36,12 +36,19 @@ def test_curve_shows_the_confidence_band_of_a_least_squares_fit():
     assert not plot.curve(fc.fit_median_spline(X, Y)).collections
 
 
+@pytest.mark.parametrize("draw", [plot.curve, plot.residuals])
+def test_outliers_of_a_robust_fit_are_marked(draw):
+    ax = draw(fc.fit_polynomial(X, Y, 1, robust=True, sigma=2), X, Y, sigma=2)
+    (marks,) = (line for line in ax.lines if line.get_label() == "outliers")
+    assert marks.get_xdata().tolist() == [1, 8]
+
+
 def test_dates_are_drawn_as_dates(fitter):
     days = np.datetime64("2024-01-01") + np.arange(12)
     ax = plot.curve(fitter(days, Y), days, Y)
     ax.figure.canvas.draw()
-    assert_array_equal(ax.lines[0].get_xdata(), days)
-    assert ax.lines[1].get_xdata()[-1] == days[-1]
+    assert_array_equal(np.sort(np.concatenate([line.get_xdata() for line in ax.lines[:-1]])), days)
+    assert ax.lines[-1].get_xdata()[-1] == days[-1]
 
 
 def test_residuals_are_drawn_against_x():

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, Floats, floats
+from ._arrays import Array, Floats, Mask, floats
 from ._curve import Curve
 from ._extras import needs
 from ._fit import Fit
@@ -29,19 +29,23 @@ def curve(
     x: ArrayLike | None = None,
     y: ArrayLike | None = None,
     *,
+    weights: ArrayLike | None = None,
+    sigma: ArrayLike | None = None,
     level: float | None = 0.95,
     label: str = "fit",
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the curve over its domain, and the points (x, y) if they are given.
 
-    A least-squares fit gets its confidence band at `level`, unless that is None.
+    A least-squares fit gets its confidence band at `level`, unless that is None. A robust
+    fit's outliers are marked; if it was weighted, that takes the points' `weights` or `sigma`.
     """
     if (x is None) != (y is None):
         raise TypeError("give both x and y, or neither")
     ax = _axes(ax, "x", "y")
     if x is not None and y is not None:
-        _scatter(ax, _abscissae(fit, x), floats(y, "y").ravel(), label="data")
+        outliers = _outliers(fit, x, y, weights, sigma)
+        _scatter(ax, _abscissae(fit, x), floats(y, "y").ravel(), outliers, label="data")
     grid = np.linspace(*fit._curve.domain, _CURVE_POINTS)
     if isinstance(fit, PiecewiseLinearFit):
         grid = np.union1d(grid, fit._knots)
@@ -56,12 +60,23 @@ def curve(
     return ax
 
 
-def residuals(fit: Fit, x: ArrayLike, y: ArrayLike, *, ax: Axes | None = None) -> Axes:
-    """Draw ``y - fit(x)`` against x."""
+def residuals(
+    fit: Fit,
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    sigma: ArrayLike | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw ``y - fit(x)`` against x, with outliers marked as by `curve`."""
     values = fit.residuals(x, y).ravel()
     ax = _axes(ax, "x", "residual")
     ax.axhline(0.0, color="C3", linewidth=1)
-    _scatter(ax, _abscissae(fit, x), values)
+    outliers = _outliers(fit, x, y, weights, sigma)
+    _scatter(ax, _abscissae(fit, x), values, outliers)
+    if outliers is not None and outliers.any():
+        ax.legend()
     return ax
 
 
@@ -112,6 +127,21 @@ def _drawable(fit: Curve, numbers: Floats) -> Array:
     return fit._axis.values(numbers) if isinstance(fit.origin, np.datetime64) else numbers
 
 
-def _scatter(ax: Axes, x: Array, y: Array, **style: Any) -> None:
+def _outliers(fit: Curve, x: Any, y: Any, weights: Any, sigma: Any) -> Mask | None:
+    """Return None for a fit that has none, or that cannot tell without weights."""
+    if not (isinstance(fit, LeastSquaresFit) and fit.robust):
+        return None
+    if fit._fit.weighting != "none" and weights is None and sigma is None:
+        return None
+    return fit.is_outlier(x, y, weights=weights, sigma=sigma)
+
+
+def _scatter(
+    ax: Axes, x: Array, y: Array, outliers: Mask | None = None, label: str | None = None
+) -> None:
     many = len(x) > _MANY_POINTS
-    ax.plot(x, y, "o", color="C0", markersize=1 if many else 4, rasterized=many, **style)
+    style: dict[str, Any] = {"markersize": 1 if many else 4, "rasterized": many}
+    kept = slice(None) if outliers is None else ~outliers
+    ax.plot(x[kept], y[kept], "o", color="C0", label=label, **style)
+    if outliers is not None and outliers.any():
+        ax.plot(x[outliers], y[outliers], "x", color="C1", label="outliers", **style)

@@ -127,7 +127,8 @@ Estimate first_estimate(OrderedRows& rows, const Fit& fit, bool heed_neighbours)
   }
   const double reach = freedom < 0.5 ? HUGE_VAL : scale * widening(std::max(1.0, freedom));
   const double rounding = kRoundingOfRange * median(levels.data(), count, levels.data());
-  return {fit, {reach, rounding, heed_neighbours ? find_misfit(rows, scale) : nullptr, 0}, scale};
+  return {
+      fit, {reach, rounding, heed_neighbours ? follow_neighbours(rows, scale) : nullptr, 0}, scale};
 }
 
 std::optional<Estimate> iterate(OrderedRows& rows, Estimate estimate, bool heed_neighbours,
@@ -135,7 +136,6 @@ std::optional<Estimate> iterate(OrderedRows& rows, Estimate estimate, bool heed_
   bool refitted = false;
   double least_reach = 0.0;
   double last_change = HUGE_VAL;
-  rows.find_residuals(*estimate.fit.curve());
   for (int step = 0; step < kMostIterations; ++step) {
     const Tally tally = update_weights(rows, estimate);
     const auto outliers = static_cast<std::int64_t>(tally.zeros);

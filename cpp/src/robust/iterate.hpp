@@ -15,10 +15,11 @@ struct Estimate {
 /// parameters to place on rows.
 double majority_residual(OrderedRows& rows, double parameters);
 
-/// A first scale for a curve that outliers have not moved.
+/// A first scale for a curve that outliers have not moved. Leaves its residuals in rows.z().
 Estimate first_estimate(OrderedRows& rows, const Fit& fit, bool heed_neighbours);
 
-/// Reweights and refits until the weights settle. Nothing if not even the first refit works.
+/// Reweights and refits until the weights settle, starting from the estimate's residuals, which
+/// must be in rows.z(). Nothing if not even the first refit works.
 std::optional<Estimate> iterate(OrderedRows& rows, Estimate estimate, bool heed_neighbours,
                                 const LeastSquares& least_squares);
 

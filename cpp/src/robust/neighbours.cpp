@@ -6,6 +6,7 @@
 
 #include "fastcurve/core/block_medians.hpp"
 #include "fastcurve/core/piecewise.hpp"
+#include "median/select.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -16,11 +17,16 @@ constexpr std::size_t kLeastBlock = 3;
 constexpr std::size_t kUsualBlock = 25;
 constexpr std::size_t kGlobalBlock = 51;  // no detail to keep, and up to a third may be bad
 constexpr std::size_t kLeastBlocks = 10;
-// A few neighbours are two cells, and many are six. Eight of ten rows are bad by chance once in
-// 10,000 pairs of cells, even if a fifth of all are.
+// A few neighbours are two cells, and many are six. Seven of ten rows are bad by chance once in
+// 100,000 pairs of cells if a tenth of all are, and once in 1,000 if a fifth are.
 constexpr std::size_t kUsualCell = 5;
 constexpr std::size_t kCellsOfMany = 6;
-constexpr double kNearlyAll = 0.8;
+constexpr double kNearlyAll = 0.7;
+constexpr std::size_t kClosest = 3;  // to each side
+// The closest neighbours are believed up to this many times the misfit that more of them show.
+constexpr double kMostFollowed = 2.5;
+// At a smooth summit, they miss by about this share of what a block of 25 does.
+constexpr double kMisfitLeft = 0.08;
 constexpr double kMost = 0.6;
 // A lean is the size that nearly all of the neighbours exceed; the largest may be several times it.
 constexpr double kLeanToMisfit = 2.0;
@@ -48,20 +54,7 @@ double exceeded(const double* z, std::size_t n, double share, double least, cons
   return std::min(sizes[n - needed], std::numeric_limits<double>::max() / kLeanToMisfit);
 }
 
-}  // namespace
-
-std::shared_ptr<const Curve> median_curve(OrderedRows& rows, Flexibility flexibility) {
-  const std::size_t usual = flexibility == Flexibility::global ? kGlobalBlock : kUsualBlock;
-  const std::size_t n = rows.size();
-  const std::size_t block = std::clamp(n / kLeastBlocks, kLeastBlock, grown(usual, n)) | 1U;
-  const BlockMedians centres = block_medians({{rows.x(), n}, {rows.y(), n}},
-                                             [block](std::size_t count) { return count / block; });
-  Pieces pieces = centres.x.size() > 1 ? join_vertices(centres.x, centres.y)
-                                       : Pieces{0, {}, centres.x, centres.y, 1.0};
-  return std::make_shared<PiecewisePolynomial>(std::move(pieces), centres.domain);
-}
-
-std::shared_ptr<const Curve> find_misfit(OrderedRows& rows, double scale) {
+std::shared_ptr<const Curve> misfit_steps(OrderedRows& rows, double scale, double share) {
   const std::vector<std::size_t> cuts = rows.cut(grown(kUsualCell, rows.size()));
   const std::size_t cells = cuts.size() - 1;
   const double* z = rows.z();
@@ -71,7 +64,7 @@ std::shared_ptr<const Curve> find_misfit(OrderedRows& rows, double scale) {
   const auto slide = [&](std::size_t span, const auto& measure) {
     for (std::size_t next = 0; span <= cells && next + span / 2 < cells; next += span / 2) {
       const std::size_t first = std::min(next, cells - span);
-      const double found = measure(z + cuts[first], cuts[first + span] - cuts[first]);
+      const double found = share * measure(z + cuts[first], cuts[first + span] - cuts[first]);
       for (std::size_t c = first; found > 0.0 && c < first + span; ++c)
         misfit[c] = std::max(misfit[c], found);
     }
@@ -98,6 +91,47 @@ std::shared_ptr<const Curve> find_misfit(OrderedRows& rows, double scale) {
   if (steps.breaks.empty() && misfit[0] == 0.0) return nullptr;
   return std::make_shared<PiecewisePolynomial>(std::move(steps),
                                                Interval{x[0], x[rows.size() - 1]});
+}
+
+}  // namespace
+
+std::shared_ptr<const Curve> median_curve(OrderedRows& rows, Flexibility flexibility) {
+  const std::size_t usual = flexibility == Flexibility::global ? kGlobalBlock : kUsualBlock;
+  const std::size_t n = rows.size();
+  const std::size_t block = std::clamp(n / kLeastBlocks, kLeastBlock, grown(usual, n)) | 1U;
+  const BlockMedians centres = block_medians({{rows.x(), n}, {rows.y(), n}},
+                                             [block](std::size_t count) { return count / block; });
+  Pieces pieces = centres.x.size() > 1 ? join_vertices(centres.x, centres.y)
+                                       : Pieces{0, {}, centres.x, centres.y, 1.0};
+  return std::make_shared<PiecewisePolynomial>(std::move(pieces), centres.domain);
+}
+
+std::shared_ptr<const Curve> find_misfit(OrderedRows& rows, double scale) {
+  return misfit_steps(rows, scale, 1.0);
+}
+
+std::shared_ptr<const Curve> follow_neighbours(OrderedRows& rows, double scale) {
+  auto left = misfit_steps(rows, scale, kMisfitLeft);
+  if (!left) return left;
+  const std::size_t n = rows.size();
+  const double* x = rows.x();
+  double* z = rows.z();
+  std::vector<double> shift(n);
+  left->evaluate(x, n, shift.data());
+  std::vector<double> scratch;
+  for (std::size_t begin = 0, end = 0; begin < n; begin = end) {
+    while (end < n && x[end] == x[begin]) ++end;
+    if (shift[begin] == 0.0) continue;
+    // Ties are in order of y, so a run of them is judged as a whole.
+    const std::size_t count = std::min(n, end - begin + 2 * kClosest);
+    const std::size_t first = std::min(begin - std::min(begin, kClosest), n - count);
+    scratch.resize(count);
+    const double local = median(z + first, count, scratch.data());
+    const bool believed = std::abs(local) <= shift[begin] * (kMostFollowed / kMisfitLeft);
+    std::fill(shift.begin() + begin, shift.begin() + end, believed ? local : 0.0);
+  }
+  for (std::size_t i = 0; i < n; ++i) z[i] -= shift[i];
+  return left;
 }
 
 }  // namespace fastcurve::core

@@ -15,4 +15,9 @@ std::shared_ptr<const Curve> median_curve(OrderedRows& rows, Flexibility flexibi
 /// neighbours lie to one side, or most of many are far off, the fault is the curve's.
 std::shared_ptr<const Curve> find_misfit(OrderedRows& rows, double scale);
 
+/// Where there is misfit, takes the median of its closest neighbours from each residual in
+/// rows.z(). A narrow peak then looks like no outlier, and a spike on its flank still does. Returns
+/// the misfit that is left.
+std::shared_ptr<const Curve> follow_neighbours(OrderedRows& rows, double scale);
+
 }  // namespace fastcurve::core

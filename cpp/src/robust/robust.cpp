@@ -101,6 +101,7 @@ Fit reweight(const Data& data, Flexibility flexibility, const LeastSquares& leas
   OrderedRows rows(data);
   std::optional<Estimate> estimate;
   if (flexibility == Flexibility::global) estimate = global_start(rows, least_squares);
+  if (estimate) rows.find_residuals(*estimate->fit.curve());
   estimate = iterate(rows, estimate ? *estimate : from_medians(rows, flexibility),
                      flexibility == Flexibility::local, least_squares);
   if (!estimate) {
