@@ -142,6 +142,11 @@ std::vector<double> values_at(const Sides& sides, const std::vector<double>& kno
   for (std::size_t j = 0; j < knots.size(); ++j) {
     const Line both = sides.left[j] + sides.right[j];
     if (!(both.weight > 0.0)) {
+      if (!options.breakpoints) {
+        refuse(
+            "x near ", text_of(knots[j], options),
+            " is too closely spaced, against its whole range, for double precision; transform x");
+      }
       refuse("the data do not fix the curve at the breakpoint ", text_of(knots[j], options),
              ": the segments around it hold too few distinct x; remove or move it");
     }

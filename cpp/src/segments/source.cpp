@@ -17,6 +17,8 @@ constexpr std::size_t kBins = 1024;
 constexpr std::size_t kSampleRows = 8 * kBins;
 // A sample with kBins distinct x proves room for this many in each of the most segments.
 constexpr std::int64_t kMostSampledMinPoints = 10;
+// Opening both bins beside a knot's saves passes. More knots open only the nearer, to save memory.
+constexpr std::size_t kMostKnotsWithBothSides = 16;
 // A bin wider than this share of the range of x may hide a bend that matters.
 constexpr double kWidestBin = 1.0 / 32;
 // Below these shares of the raw sums, a bin's spread and its RSS are mostly rounding.
@@ -173,7 +175,11 @@ bool Source::open_around(Knots& knots) {
   for (std::size_t j = 1; j + 1 < knots.size(); ++j) {
     const std::size_t bin = bin_of(knots[j]);
     any = any || !bins_[bin].is_open;
-    for (std::size_t b = std::max<std::size_t>(bin, 1) - 1; b <= bin + 1 && b < bins_.size(); ++b) {
+    const bool has_room = knots.size() <= kMostKnotsWithBothSides;
+    const bool is_low = knots[j].x < bins_[bin].sum.x;
+    const std::size_t first = bin > 0 && (has_room || is_low) ? bin - 1 : bin;
+    const std::size_t last = bin + 1 < bins_.size() && (has_room || !is_low) ? bin + 1 : bin;
+    for (std::size_t b = first; b <= last; ++b) {
       wanted[b] = !bins_[b].is_open;
     }
   }
