@@ -1,7 +1,7 @@
 #include "segments/search.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <memory>
 #include <utility>
 
 #include "fastcurve/core/segments.hpp"
@@ -14,7 +14,7 @@ namespace {
 
 // Fewer points to a segment let it chase the noise of one of them.
 constexpr std::int64_t kDefaultMinPoints = 5;
-// The effort of the search. Ten times as much lowers the RSS of about 1 noisy problem in 100.
+// The effort of the search. Ten times as much lowers the RSS of a few noisy problems in 100.
 constexpr int kReach = 6;
 constexpr std::size_t kExchangedKnots = 5;
 constexpr std::size_t kPlacesPerExchange = 2;
@@ -85,8 +85,9 @@ class Search {
   void try_removing_from(const Knots& more) { try_start(moves_.removals(more).front().knots); }
 
   void explore() {
-    if (segments_ > 2 && (best_.knots.empty() || segments_ <= kFewSegments))
+    if (segments_ > 2 && (best_.knots.empty() || segments_ <= kFewSegments)) {
       try_grid(spread_places(table_, grid_size(table_, segments_)), rival_count(table_), HUGE_VAL);
+    }
     if (best_.knots.empty()) {
       Knots packed(segments_ + 1, table_.first());
       packed.back() = table_.last();
@@ -239,7 +240,7 @@ Chain choose(const Table& table, const Goal& goal, const Knots& known) {
   ladder.emplace_back(table, goal, 1).explore();
 
   const double noise = noise_rss(table, goal.rows);
-  std::optional<Grid> grid;
+  std::unique_ptr<Grid> grid;
   int chosen = 1;
   for (int k = 2, covered = 0; k <= most; ++k) {
     const int ahead = static_cast<int>(known.size()) - 1 - k;
@@ -247,7 +248,7 @@ Chain choose(const Table& table, const Goal& goal, const Knots& known) {
     if (!(score(hope, k) < score_of(chosen))) break;
     if (k > covered) {
       covered = std::min(most, 4 * k + 2);
-      grid.emplace(table, spread_places(table, grid_size(table, covered / 2 + 1)), covered,
+      grid = std::make_unique<Grid>(table, spread_places(table, grid_size(table, covered / 2 + 1)), covered,
                    min_points_for(table, goal, covered));
     }
     Search& next = ladder.emplace_back(table, goal, k);

@@ -1,7 +1,7 @@
 #include "segments/source.hpp"
 
 #include <algorithm>
-#include <array>
+#include <optional>
 #include <utility>
 
 #include "linalg/scaling.hpp"
@@ -91,13 +91,13 @@ bool Source::sum_segments(const std::vector<double>& knots) {
     lines.push_back(*line);
   }
   closed_ = lines.size();
-  table_.emplace(std::move(lines), std::vector<std::int64_t>{}, units_.domain);
+  table_ = std::make_unique<Table>(std::move(lines), std::vector<std::int64_t>{}, units_.domain);
   return true;
 }
 
 void Source::read(const Survey& found, std::int64_t min_points) {
   if (static_cast<std::size_t>(found.n) <= kMostSortedRows) {
-    table_.emplace(collect_all(rows_, units_), std::vector<std::int64_t>{}, units_.domain);
+    table_ = std::make_unique<Table>(collect_all(rows_, units_), std::vector<std::int64_t>{}, units_.domain);
   } else {
     fill_bins(min_points > kMostSampledMinPoints ? every_x(rows_) : rows_.sample(kSampleRows).x,
               found.x);
@@ -116,7 +116,8 @@ void Source::fill_bins(std::vector<double> sample, Interval domain) {
     edges[b] = sample[first];
     bins_[b].distinct = (b + 1) * (sample.size() - 1) / count - first + (b + 1 == count ? 1 : 0);
   }
-  const Cells& cells = edges_.emplace(std::move(edges));
+  edges_ = std::make_unique<Cells>(std::move(edges));
+  const Cells& cells = *edges_;
   closed_ = count;
 
   // So few distinct x mean heavy ties, which take little room once merged.
@@ -161,7 +162,7 @@ void Source::build_table() {
     cells.insert(cells.end(), bin.cells.begin(), bin.cells.end());
     distinct.resize(cells.size(), bin.is_open ? 1 : bin.distinct);
   }
-  table_.emplace(std::move(cells), distinct, units_.domain);
+  table_ = std::make_unique<Table>(std::move(cells), distinct, units_.domain);
 }
 
 std::size_t Source::bin_of(const Knot& knot) const {

@@ -1,7 +1,7 @@
 // Turns the rows into a table: exactly if they are few, and else in detail only where it matters.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "cells/cell_sums.hpp"
 #include "segments/table.hpp"
@@ -64,11 +64,11 @@ class Source {
 
   const Rows& rows_;
   Units units_;
-  std::optional<Cells> edges_;
+  std::unique_ptr<Cells> edges_;
   std::vector<Bin> bins_;
   std::size_t closed_ = 0;
   double rounding_ = 0.0;
-  std::optional<Table> table_;
+  std::unique_ptr<Table> table_;
 };
 
 }  // namespace fastcurve::core::segments
