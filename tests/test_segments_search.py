@@ -114,6 +114,17 @@ def test_auto_finds_the_true_count(segments):
     assert counts.count(segments) >= 45
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_exact_steps_among_many_bends_are_found(seed):
+    rng = np.random.default_rng(seed)
+    x = np.sort(rng.uniform(0, 1, 500))
+    cells = np.sort(rng.choice(np.arange(12, 480, 12), 6, replace=False))
+    cells = np.sort(np.r_[cells, cells[::3] + 6])
+    breakpoints = (x[cells] + x[cells + 1]) / 2
+    y = np.interp(x, [0, *breakpoints, 1], rng.normal(size=10))
+    assert_allclose(fc.fit_segments(x, y, 9).breakpoints, breakpoints, rtol=1e-9)
+
+
 def test_auto_takes_constant_y_and_two_points_for_one_segment():
     assert_array_equal(fc.fit_segments(np.arange(50), np.full(50, 0.1)).values, [0.1, 0.1])
     assert_array_equal(fc.fit_segments([1, 3], [5, 9]).slopes, [2])

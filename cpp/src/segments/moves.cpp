@@ -21,17 +21,18 @@ void sort_best_first(std::vector<Chain>& chains) {
 // Hudson's rule: between two neighbouring x, the best knot is where the separate lines through the
 // two sides cross if they do so there, and otherwise at an end of the gap.
 Moves::Place Moves::best_place(const Line& left, const Knot& a, const Knot& b, const Line& right,
-                               int first_cell, int last_cell) {
+                               int first_cell, int last_cell) const {
   const int first = std::max(first_cell, table_.earliest_after(a, min_points_));
   const int last = std::min(last_cell, table_.latest_before(b, min_points_));
   Place best;
   if (first > last) return best;
-  suffixes_.resize(std::max<std::size_t>(suffixes_.size(), last - first + 1));
+  std::vector<Line> suffixes;
+  suffixes.reserve(last - first + 1);
   Line line = right + table_.range(last + 1, b.cell);
-  for (int c = last; c >= first; --c) suffixes_[c - first] = line = line + table_[c];
+  for (int c = last; c >= first; --c) suffixes.push_back(line = line + table_[c]);
   line = left + table_.range(a.cell, first);
   for (int c = first; c <= last; line = line + table_[c++]) {
-    const Line& rest = suffixes_[c - first];
+    const Line& rest = suffixes[last - c];
     const double apart = line.rss + rest.rss;
     if (apart >= best.rss) continue;
     const double x = table_[c].x;
@@ -45,7 +46,7 @@ Moves::Place Moves::best_place(const Line& left, const Knot& a, const Knot& b, c
   return best;
 }
 
-void Moves::move_each(Chain& chain, int reach) {
+void Moves::move_each(Chain& chain, int reach) const {
   Knots& knots = chain.knots;
   const Sides sides(table_, knots);
   chain.rss = sides.rss();
@@ -121,7 +122,7 @@ void Moves::slide_runs(Chain& chain) const {
   }
 }
 
-Chain Moves::polish(Knots knots, int reach, double tolerance) {
+Chain Moves::polish(Knots knots, int reach, double tolerance) const {
   table_.make_room(knots, min_points_);
   Chain chain{std::move(knots)};
   chain.rss = table_.rss(chain.knots);
@@ -140,7 +141,7 @@ Chain Moves::polish(Knots knots, int reach, double tolerance) {
   return chain;
 }
 
-std::vector<Chain> Moves::insertions(const Knots& knots) {
+std::vector<Chain> Moves::insertions(const Knots& knots) const {
   const Sides sides(table_, knots);
   std::vector<Chain> chains;
   for (std::size_t j = 1; j < knots.size(); ++j) {

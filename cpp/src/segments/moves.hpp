@@ -12,10 +12,10 @@ class Moves {
 
   /// Descends from these knots until a round gains no more than `tolerance` of the RSS. In one
   /// round, a knot looks at every place within `reach` cells.
-  Chain polish(Knots knots, int reach, double tolerance);
+  Chain polish(Knots knots, int reach, double tolerance) const;
 
   /// The chain with one more knot at its best place, for each segment that has room; best first.
-  std::vector<Chain> insertions(const Knots& knots);
+  std::vector<Chain> insertions(const Knots& knots) const;
 
   /// The chain without one of its knots, for each; best first.
   std::vector<Chain> removals(const Knots& knots) const;
@@ -27,15 +27,14 @@ class Moves {
   };
 
   Place best_place(const Line& left, const Knot& a, const Knot& b, const Line& right,
-                   int first_cell, int last_cell);
-  void move_each(Chain& chain, int reach);
+                   int first_cell, int last_cell) const;
+  void move_each(Chain& chain, int reach) const;
   void move_together(Chain& chain, bool keep_those_on_cells) const;
   void slide_runs(Chain& chain) const;
   bool accept(Knots& trial, Chain& chain) const;
 
   const Table& table_;
   std::int64_t min_points_;
-  std::vector<Line> suffixes_;
 };
 
 /// By RSS, keeping the order of equals.

@@ -13,6 +13,8 @@ namespace {
 // to 14, which is beyond the 95% value for one degree of freedom. The last has no limit.
 constexpr double kLevelsPerUnit = 13.75;
 constexpr int kLastLevel = kProfileLevels - 1;
+// Gaps that together are this many times shorter than their distance from the knot count as one.
+constexpr int kFineness = 24;
 // The grid has places at the ends for about 1, 1.4 and 1.9 standard errors, and others spread out.
 constexpr std::array<int, 3> kLevelsOnGrid{12, 16, 19};
 constexpr int kPlacesPerSegment = 12;
@@ -78,11 +80,10 @@ std::vector<double> profile_knot(const Table& table, const Knots& knots, int j, 
 
     // Gap c lies before cell c. Those in [first, last] are searched from the outside in, and a run
     // is skipped if the separate lines through its two sides already cost too much.
-    const auto visit = [&](const auto& self, int first, int last, const Line& left,
-                           const Line& right) -> void {
+    const auto visit = [&](const auto& self, int first, int last, Line left, Line right) -> void {
       if (level == 0 || left.rss + right.rss > limit(level)) return;
-      if (first < last) {
-        const int middle = (first + last) / 2;
+      const int middle = (first + last) / 2;
+      if (first < last && kFineness * (last - first + 2) > std::abs(middle - knot.cell)) {
         const auto lower = [&] {
           self(self, first, middle, left, right + table.range(middle, last));
         };
@@ -94,12 +95,14 @@ std::vector<double> profile_knot(const Table& table, const Knots& knots, int j, 
         if (!below) lower();
         return;
       }
-      const double outer = table[below ? first - 1 : first].x;
-      const double near = table[below ? first : first - 1].x;
+      left = left + table.range(first, middle);
+      right = right + table.range(middle, last);
+      const double outer = table[below ? first - 1 : last].x;
+      const double near = table[below ? last : first - 1].x;
       double inner = below ? std::min(near, knot.x) : std::max(near, knot.x);
       const double cross = crossing(left, right, inner);
       if ((cross - inner) * (outer - cross) > 0.0) inner = cross;
-      const bool is_outermost = first == (below ? begin + 2 : end - 2);
+      const bool is_outermost = below ? first == begin + 2 : last == end - 2;
       const double at_outer = joined_rss(left, right, outer);
       const double at_inner = joined_rss(left, right, inner);
       for (; level > 0 && at_outer <= limit(level); --level) {

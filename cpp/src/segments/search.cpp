@@ -248,8 +248,8 @@ Chain choose(const Table& table, const Goal& goal, const Knots& known) {
     if (!(score(hope, k) < score_of(chosen))) break;
     if (k > covered) {
       covered = std::min(most, 4 * k + 2);
-      grid = std::make_unique<Grid>(table, spread_places(table, grid_size(table, covered / 2 + 1)), covered,
-                   min_points_for(table, goal, covered));
+      grid = std::make_unique<Grid>(table, spread_places(table, grid_size(table, covered / 2 + 1)),
+                                    covered, min_points_for(table, goal, covered));
     }
     Search& next = ladder.emplace_back(table, goal, k);
     if (ahead == 0) next.try_start(known);

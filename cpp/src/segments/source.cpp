@@ -97,7 +97,8 @@ bool Source::sum_segments(const std::vector<double>& knots) {
 
 void Source::read(const Survey& found, std::int64_t min_points) {
   if (static_cast<std::size_t>(found.n) <= kMostSortedRows) {
-    table_ = std::make_unique<Table>(collect_all(rows_, units_), std::vector<std::int64_t>{}, units_.domain);
+    table_ = std::make_unique<Table>(collect_all(rows_, units_), std::vector<std::int64_t>{},
+                                     units_.domain);
   } else {
     fill_bins(min_points > kMostSampledMinPoints ? every_x(rows_) : rows_.sample(kSampleRows).x,
               found.x);
