@@ -20,8 +20,6 @@ foreach(source ${sources})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
-set_source_files_properties(src/cells/survey.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
 if(PROJECT_IS_TOP_LEVEL)
   set(warnings -Wall -Wextra -Wpedantic)
 else()
