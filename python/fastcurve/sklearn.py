@@ -101,12 +101,14 @@ class PolynomialRegressor(_CurveRegressor):
         *,
         ridge: float = 0.0,
         through: Through | None = None,
+        robust: bool = False,
         nan_policy: NanPolicy = "raise",
         time_unit: Any = None,
     ) -> None:
         self.degree = degree
         self.ridge = ridge
         self.through = through
+        self.robust = robust
         self.nan_policy = nan_policy
         self.time_unit = time_unit
 

@@ -66,6 +66,18 @@ void is_a_curve() {
   check(square(VectorXd()).size() == 0, "no x gives no values");
 }
 
+void sets_outliers_aside() {
+  const VectorXd x = VectorXd::LinSpaced(30, 0.0, 1.0);
+  VectorXd y = 2.0 * x.array() + 0.01 * (100.0 * x.array()).sin();
+  y[7] = 50.0;
+  fastcurve::PolynomialOptions options;
+  options.robust = true;
+  const auto fit = fit_polynomial(x, y, 1, options);
+  check(near(fit.coef()[1], 2.0, 0.01), "the slope of the other points");
+  check(fit.is_outlier(x, y)[7] && fit.is_outlier(x, y).count() == 1, "the one outlier");
+  check_throws<std::logic_error>([&] { fit_polynomial(x, y, 1).is_outlier(x, y); }, "robust");
+}
+
 void merges_chunks() {
   fastcurve::CurveFitting first(1);
   fastcurve::CurveFitting second(1);
@@ -92,6 +104,7 @@ int main() {  // NOLINT(bugprone-exception-escape): an exception fails the test
   gives_errors_and_bands();
   takes_weights_or_sigma();
   is_a_curve();
+  sets_outliers_aside();
   merges_chunks();
   takes_matrices_of_one_row_or_column();
 }

@@ -47,6 +47,13 @@ class Fit : public CoreFit, public Curve {
     });
   }
 
+  /// Which points a robust fit gives no weight. Throws std::logic_error for any other fit.
+  Eigen::ArrayX<bool> is_outlier(const Values& x, const Values& y, const Noise& noise = {}) const {
+    Eigen::ArrayX<bool> flags(x.size());
+    CoreFit::find_outliers(to_data(x, y, noise), flags.data());
+    return flags;
+  }
+
  private:
   template <class Fill>
   static Band band(const Values& x, const Fill& fill) {
