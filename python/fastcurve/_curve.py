@@ -126,8 +126,6 @@ def curve_state(curve: _core.Curve) -> State:
 def curve_from_state(state: State) -> _core.Curve:
     fields = stored_fields(state)
     form = fields.pop("form")
-    if not np.isfinite(fields["coef"]).all():
-        raise ValueError("a curve's coefficients must be finite")
     return _core.Polynomial(**fields) if form == "newton" else _core.PiecewisePolynomial(**fields)
 
 

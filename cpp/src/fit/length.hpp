@@ -32,9 +32,10 @@ inline void root_sum_squares(const std::vector<std::shared_ptr<const Curve>>& cu
   }
   for (std::size_t i = 0; i < n; ++i) out[i] = std::sqrt(squares[i]);
   for (std::size_t i = 0; i < n; ++i) {
-    if (squares[i] < kLeastSafeSquare || squares[i] > kMostSafeSquare) {
+    if (!(squares[i] > kLeastSafeSquare && squares[i] < kMostSafeSquare) && !std::isnan(x[i])) {
       out[i] = 0.0;
       for (const auto& curve : curves) out[i] = std::hypot(out[i], (*curve)(x[i]));
+      if (std::isnan(out[i])) out[i] = HUGE_VAL;  // a curve's coefficients overflowed
     }
   }
 }

@@ -146,10 +146,14 @@ std::optional<Estimate> iterate(OrderedRows& rows, Estimate estimate, bool heed_
       break;
     last_change = refitted ? change : HUGE_VAL;
 
-    std::optional<Fit> fit = rows.refit(least_squares, *estimate.fit.curve());
+    std::optional<Fit> fit;
+    if (2 * tally.zeros <= static_cast<double>(rows.size()))
+      fit = rows.refit(least_squares, *estimate.fit.curve());
     if (!fit) {
-      // The accepted rows cannot determine the curve, so the others are not all outliers.
+      // The accepted rows are a minority or cannot determine the curve, so the others are not all
+      // outliers.
       if (outliers == 0) break;
+      refitted = false;  // the weights are no longer those of the estimate
       estimate.rule.reach = least_reach = typical_rejected(rows, *estimate.fit.curve());
       continue;
     }
