@@ -148,6 +148,18 @@ def test_a_wide_gap_disturbs_neither_side(n, gap):
     assert np.ptp(fit.confidence_band((1 + gap) / 2)) > 10 * np.ptp(fit.confidence_band(0.5))
 
 
+@pytest.mark.parametrize("far", [-1e12, -1e6, 1e6, 1e12])
+def test_one_far_x_leaves_the_rest_its_knots(far):
+    x, y = wavy(3000)
+    fit = fc.fit_spline(np.r_[x, far], np.r_[y, 0])
+    assert rms(fit(GRID) - np.sin(6 * GRID)) < 0.02
+
+
+def test_weights_beyond_double_precision_are_refused():
+    with pytest.raises(ValueError, match="too many orders of magnitude"):
+        fc.fit_spline(U, Y, weights=np.r_[1e300, np.full(29, 1e-300)])
+
+
 def test_heavy_ties_get_a_knot_each_and_their_means():
     x = np.random.default_rng(0).poisson(2, 50_000).astype(float)
     fit = fc.fit_spline(x, np.sin(x) + np.random.default_rng(1).normal(0, 0.2, len(x)))

@@ -2,20 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "median/select.hpp"
 #include "runtime/errors.hpp"
 
 namespace fastcurve::core {
 namespace {
 
-// A sample has this many times fewer rows than may be ranked, and says too little if it keeps this
-// many times fewer again.
-constexpr std::size_t kThinning = 8;
-
 // Merging knots this close, as a share of the usual spacing, moves the curve about as little as
 // keeping them would cost in rounding.
 constexpr double kLeastSpacing = 1e-8;
+// Knots this close, as a share of their size, are one value that was rounded in different ways.
+constexpr double kRoundingOfX = 1e-12;
 // As a share of the range: the fifth power of its inverse still fits a double with room to spare.
 constexpr double kLeastShareOfRange = 1e-40;
 
@@ -23,40 +21,6 @@ constexpr double kLeastShareOfRange = 1e-40;
 constexpr double kWidestCell = 2.0137;
 
 }  // namespace
-
-Quantiles::Quantiles(const Data& data, std::size_t most_rows)
-    : sample_(data.x.size > most_rows ? Rows(data).sample(most_rows / kThinning).x
-                                      : std::vector<double>()),
-      ranked_(sample_.size() > most_rows / kThinning / kThinning
-                  ? Data({sample_.data(), sample_.size()}, {sample_.data(), sample_.size()})
-                  : data) {}
-
-std::vector<double> Quantiles::distinct(std::size_t count) {
-  const std::size_t n = ranked_.size();
-  const double* x = ranked_.x();
-  count = std::min(count, n);
-  if (count < 2) return {x, x + count};
-  std::vector<std::size_t> ranks(count);
-  for (std::size_t i = 0; i < count; ++i) ranks[i] = (i * (n - 1) + (count - 1) / 2) / (count - 1);
-  ranked_.settle(ranks);
-  std::vector<double> values(count);
-  for (std::size_t i = 0; i < count; ++i) values[i] = x[ranks[i]];
-  if (std::adjacent_find(values.begin(), values.end()) == values.end()) return values;
-
-  // Ties: quantiles that fall together move on to the neighbouring distinct x.
-  ranks.resize(n);
-  std::iota(ranks.begin(), ranks.end(), std::size_t{0});
-  ranked_.settle(ranks);
-  std::vector<double> all;
-  std::unique_copy(x, x + n, std::back_inserter(all));
-  if (all.size() <= count) return all;
-  auto next = all.begin();
-  for (std::size_t i = 0; i < count; ++i) {
-    next = std::lower_bound(next, all.end() - static_cast<std::ptrdiff_t>(count - i), values[i]);
-    values[i] = *next++;
-  }
-  return values;
-}
 
 std::string x_text(const SplineOptions& options, double x) {
   return options.x_text ? options.x_text(x) : to_text(x);
@@ -90,14 +54,19 @@ std::vector<double> given_knots(const SplineOptions& options, Interval domain) {
 }
 
 std::vector<double> separated(const std::vector<double>& knots) {
-  const std::size_t quarter = knots.size() / 4;
-  const double usual =
-      (knots[knots.size() - 1 - quarter] - knots[quarter]) / static_cast<double>(knots.size());
-  const double least =
-      std::max(kLeastSpacing * usual, kLeastShareOfRange * (knots.back() - knots.front()));
+  std::vector<double> widths(knots.size() - 1);
+  for (std::size_t c = 0; c < widths.size(); ++c) widths[c] = knots[c + 1] - knots[c];
+  const double range = knots.back() - knots.front();
+  const double usual = median(widths.data(), widths.size(), widths.data());
+  const double least = std::max(kLeastSpacing * usual, kLeastShareOfRange * range);
+  // Rounded twins may be the majority, and so make the usual spacing; the mean cannot be theirs.
+  const double most_rounding = kLeastSpacing * range / static_cast<double>(widths.size());
+  const auto apart = [&](double a, double b) {
+    return b - a > std::max(least, std::min(kRoundingOfX * std::abs(a), most_rounding));
+  };
   std::vector<double> kept{knots.front()};
   for (std::size_t i = 1; i + 1 < knots.size(); ++i) {
-    if (knots[i] - kept.back() > least && knots.back() - knots[i] > least) kept.push_back(knots[i]);
+    if (apart(kept.back(), knots[i]) && apart(knots[i], knots.back())) kept.push_back(knots[i]);
   }
   kept.push_back(knots.back());
   return kept;

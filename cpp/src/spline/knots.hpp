@@ -4,24 +4,9 @@
 #include <vector>
 
 #include "fastcurve/core/spline.hpp"
-#include "median/ranked_rows.hpp"
 #include "spline/problem.hpp"
 
 namespace fastcurve::core {
-
-/// Order statistics of x, which depend neither on the order of the rows nor on their units.
-class Quantiles {
- public:
-  /// Views the data. Ranking copies the rows, so beyond `most_rows` a sample is ranked instead.
-  Quantiles(const Data& data, std::size_t most_rows);
-
-  /// `count` >= 2 distinct x near evenly spaced ranks, ends included, or all if there are fewer.
-  std::vector<double> distinct(std::size_t count);
-
- private:
-  std::vector<double> sample_;  // stands in for data too long to copy
-  RankedRows ranked_;
-};
 
 /// x as the options want it written in an error message.
 std::string x_text(const SplineOptions& options, double x);

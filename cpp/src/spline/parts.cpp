@@ -2,7 +2,7 @@
 
 #include "fastcurve/core/spline_parts.hpp"
 #include "runtime/errors.hpp"
-#include "spline/knots.hpp"
+#include "spline/quantiles.hpp"
 #include "spline/source.hpp"
 
 namespace fastcurve::core {
@@ -64,7 +64,7 @@ PartSurvey merge_surveys(const std::vector<PartSurvey>& parts) {
 
 std::vector<double> distinct_quantiles(const Data& part, std::size_t count) {
   constexpr std::size_t kRowsPerQuantile = 16;  // more would cost more than summing the part
-  return Quantiles(part, kRowsPerQuantile * count).distinct(count);
+  return spaced_by_rank(part, count, kRowsPerQuantile * count);
 }
 
 PartFactors factor_part(const Data& part, const PartSurvey& whole, const std::vector<double>& edges,

@@ -145,6 +145,7 @@ Band SplineProblem::combined(double lambda) const {
 
 SplineSolution SplineProblem::solve(double lambda) const {
   SplineSolution result{lambda, lambda > 0.0 ? combined(lambda) : data_, {}, {}};
+  if (lambda == 0.0) result.combined.leftover = 0.0;
   result.coef = result.combined.solve();
   result.rss = data_.sum_at(result.coef);
   result.edf = static_cast<double>(basis_.size());

@@ -1,9 +1,11 @@
 #include "spline/result.hpp"
 
+#include <cmath>
 #include <memory>
 #include <utility>
 
 #include "fit/statistics.hpp"
+#include "runtime/errors.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -68,6 +70,15 @@ SplineFit make_fit(const SplineSource& source, const CellData& data, const Splin
                    SplineSolution solution, const SplineOptions& options) {
   const SplineBasis& basis = problem.basis();
   const CellUnits units = source.survey.units();
+  // The rotations give the minimum without the coefficients, which must then attain it.
+  constexpr double kMostExcess = 1e-8;
+  const double minimum = problem.data().leftover + solution.combined.leftover;
+  if (!(solution.rss <= minimum + kMostExcess * data.total + data.rounding &&
+        std::isfinite(solution.edf))) {
+    refuse(
+        "the spacing of x or the weights span too many orders of magnitude for a spline in "
+        "double precision; drop far outliers in x, take its logarithm, or limit the weights");
+  }
   const int exponent = units.weight_exponent - 2 * exponent_of(units.y_scale);
   const Statistics statistics = make_statistics(
       source.survey.n, ldexp(Wide(solution.rss), exponent), ldexp(Wide(data.total), exponent),

@@ -6,6 +6,7 @@
 
 #include "runtime/errors.hpp"
 #include "spline/knots.hpp"
+#include "spline/quantiles.hpp"
 #include "spline/result.hpp"
 #include "spline/smoothing.hpp"
 
@@ -23,7 +24,7 @@ constexpr std::size_t kGrowth = 4;
 // Keeps the memory of a search under 40 MB.
 constexpr std::size_t kMostDefaultKnots = 20000;
 // With fewer knots to a degree of freedom, it is they that smooth, and not the penalty.
-constexpr double kLeastKnotsPerEdf = 2.5;
+constexpr double kLeastKnotsPerEdf = 2.0;
 // With this many, more would move the curve by under 1% of its error.
 constexpr double kAmpleKnotsPerEdf = 5.0;
 // Fewer knots than degrees of freedom are tried from this share down, by this factor at a time.
@@ -39,8 +40,8 @@ constexpr double kLeastExcess = 0.25;
 // A smaller share of a B-spline's sum of squares is what rounding leaves of a dependent column.
 constexpr double kLeastPivot = 1e-25;
 
-void refuse_undetermined(const CellData& data, const SplineProblem& problem,
-                         const SplineOptions& options) {
+void refuse_undetermined(const SplineSource& source, const CellData& data,
+                         const SplineProblem& problem, const SplineOptions& options) {
   const SplineBasis& basis = problem.basis();
   for (std::size_t j = 0; j < basis.size(); ++j) {
     if (problem.data().weight(j) > kLeastPivot * problem.data().diagonal(j)) continue;
@@ -51,7 +52,10 @@ void refuse_undetermined(const CellData& data, const SplineProblem& problem,
     refuse("smoothing=0 leaves the spline undetermined between x = ",
            x_text(options, basis.knots[first]), " and ", x_text(options, basis.knots[end]),
            ": that stretch is empty or has too few distinct x for its knots; remove knots there, "
-           "lower the degree or use smoothing=\"auto\"");
+           "lower the degree or use smoothing=\"auto\"",
+           source.weighting == Weighting::none
+               ? ""
+               : " (a point 1e24 times lighter than its neighbour counts for none)");
   }
 }
 
@@ -89,7 +93,7 @@ SplineFit fit_on_knots(const SplineSource& source, std::vector<double> knots,
   if (penalised) knots = separated(knots);
   const CellData data = read_cells(source, knots);
   const SplineProblem problem(data, std::move(knots), penalised);
-  if (!penalised) refuse_undetermined(data, problem, options);
+  if (!penalised) refuse_undetermined(source, data, problem, options);
   SplineSolution solution = penalised ? smooth(source, data, problem, options) : problem.solve(0.0);
   return make_fit(source, data, problem, std::move(solution), options);
 }
@@ -125,11 +129,8 @@ std::optional<SplineFit> fit_on_lean_knots(const SplineSource& source, const Cel
   return make_fit(source, data, problem, smooth(source, data, problem, options), options);
 }
 
-SplineFit fit_on_fewer_knots(const SplineSource& source, const CellData& data,
+SplineFit fit_on_ample_knots(const SplineSource& source, const CellData& data,
                              const SplineSolution& fine, const SplineOptions& options) {
-  if (!options.smoothing && !options.edf && source.survey.n > kFewRows) {
-    if (auto lean = fit_on_lean_knots(source, data, fine, options)) return *std::move(lean);
-  }
   const double cells = std::max<double>(kAmpleKnotsPerEdf * fine.edf, kFewKnots);
   const SplineProblem problem(data, thinned(data, fine, cells), true);
   SplineSolution solution =
@@ -140,10 +141,9 @@ SplineFit fit_on_fewer_knots(const SplineSource& source, const CellData& data,
 // Smooths on more knots than the data needs, then keeps those that the fit uses.
 SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& options) {
   const std::int64_t n = source.survey.n;
-  Quantiles quantiles(source.sample, kMostRanked);
   for (std::size_t count = first_count(n, options);;
        count = std::min(kGrowth * count, kMostDefaultKnots)) {
-    std::vector<double> knots = quantiles.distinct(count);
+    std::vector<double> knots = spaced_by_rank(source.sample, count, kMostRanked);
     const bool every_x = knots.size() < count || static_cast<std::int64_t>(count) >= n;
     knots = knots_within(std::move(knots), source.survey.x);
     if (knots.size() <= kFewKnots) return fit_on_knots(source, std::move(knots), options);
@@ -155,8 +155,11 @@ SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& 
                           fine.data().leftover > kResolved * data.total;
     if (may_grow && misses_detail(data, fine)) continue;
     const SplineSolution solution = smooth(source, data, fine, options);
+    if (!options.smoothing && !options.edf && n > kFewRows) {
+      if (auto lean = fit_on_lean_knots(source, data, solution, options)) return *std::move(lean);
+    }
     if (may_grow && kLeastKnotsPerEdf * solution.edf > static_cast<double>(count)) continue;
-    return fit_on_fewer_knots(source, data, solution, options);
+    return fit_on_ample_knots(source, data, solution, options);
   }
 }
 
@@ -173,7 +176,7 @@ SplineFit fit_source(const SplineSource& source, const SplineOptions& options) {
   if (options.knots) return fit_on_knots(source, given_knots(options, domain), options);
   if (!options.knot_count) return fit_on_default_knots(source, options);
   const std::size_t count = static_cast<std::size_t>(*options.knot_count) + 2;
-  std::vector<double> knots = Quantiles(source.sample, kMostRanked).distinct(count);
+  std::vector<double> knots = spaced_by_rank(source.sample, count, kMostRanked);
   if (knots.size() == count) knots = {knots.begin() + 1, knots.end() - 1};  // a sample's ends
   return fit_on_knots(source, knots_within(std::move(knots), domain), options);
 }
