@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastcurve as fc
 from dask_cluster import client, cluster_client  # noqa: F401
-from fastcurve._dask_spline import fit_spline
+from fastcurve.dask import fit_spline
 from spline_twin import wavy
 
 X, Y = wavy(60_000)
