@@ -160,6 +160,12 @@ def test_weights_beyond_double_precision_are_refused():
         fc.fit_spline(U, Y, weights=np.r_[1e300, np.full(29, 1e-300)])
 
 
+def test_a_curve_that_rounding_would_drown_is_refused():
+    u, y = wavy(400)
+    with pytest.raises(ValueError, match="too many orders of magnitude"):
+        fc.fit_spline(np.arange(400) % 4 + 1e-9 * u, y, knots=18, degree=5)
+
+
 def test_heavy_ties_get_a_knot_each_and_their_means():
     x = np.random.default_rng(0).poisson(2, 50_000).astype(float)
     fit = fc.fit_spline(x, np.sin(x) + np.random.default_rng(1).normal(0, 0.2, len(x)))

@@ -19,6 +19,9 @@ constexpr double kLeastShareOfRange = 1e-40;
 
 // In mean widths. No round number, so that evenly spaced x never sit on the threshold.
 constexpr double kWidestCell = 2.0137;
+// Cells widen into a gap by this factor, a few times: the rows there have thinned out by then.
+constexpr double kGrading = 8.0;
+constexpr int kMostGrades = 3;
 
 }  // namespace
 
@@ -79,6 +82,16 @@ std::vector<double> with_wide_cells_cut(const std::vector<double>& knots) {
     const double width = knots[c + 1] - knots[c];
     const int parts = 1 + static_cast<int>(width / mean / kWidestCell);
     for (int i = 0; i < parts; ++i) result.push_back(knots[c] + width / parts * i);
+    // Beside a gap, the cell's rows huddle at an end, about as far in as the next cell is wide.
+    const auto grade = [&](double end, double neighbour) {
+      double reach = kWidestCell * (end - neighbour);
+      for (int i = 0; i < kMostGrades && kGrading * std::abs(reach) < width / parts; ++i) {
+        result.push_back(end + reach);
+        reach *= kGrading;
+      }
+    };
+    if (c > 0) grade(knots[c], knots[c - 1]);
+    if (c + 2 < knots.size()) grade(knots[c + 1], knots[c + 2]);
   }
   return knots_within(std::move(result), {knots.front(), knots.back()});
 }

@@ -143,7 +143,7 @@ double SmoothingScale::by_reml() const {
     if (on(middle).sum() < on(best).sum()) best = middle;
     open.insert(open.end(), {{top, middle}, {middle, bottom}});
   }
-  while (best == last && at(last) > rough_ - kMargin) {  // data with little or no noise
+  while (best == last && at(last) > rough_ - kMargin / 2) {  // data with little or no noise
     ++last;
     if (on(last).sum() < on(best).sum()) best = last;
   }
