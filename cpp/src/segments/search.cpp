@@ -264,9 +264,16 @@ Chain choose(const Table& table, const Goal& goal, const Knots& known) {
   const int top = static_cast<int>(ladder.size());
   for (int k = std::min(top, chosen + kPatience); k >= std::max(1, chosen - 1); --k) {
     if (k < top) ladder[k - 1].try_removing_from(ladder[k].best().knots);
-    if (k < top && k + 1 == chosen && score_of(k) <= score_of(chosen)) chosen = k;
-    if (score_of(k) < score_of(chosen) + margin) ladder[k - 1].explore();
+    if (k <= kFewSegments && score_of(k) < score_of(chosen) + margin) ladder[k - 1].explore();
     if (score_of(k) <= score_of(chosen)) chosen = k;
+  }
+  // Among many segments a neighbouring count differs too little to repay a full search.
+  if (chosen > kFewSegments) {
+    ladder[chosen - 1].explore();
+    for (; chosen > 1; --chosen) {
+      ladder[chosen - 2].try_removing_from(ladder[chosen - 1].best().knots);
+      if (score_of(chosen - 1) > score_of(chosen)) break;
+    }
   }
   return ladder[chosen - 1].finish();
 }
