@@ -10,10 +10,17 @@ import fastcurve as fc
 # These choose nothing from the number of rows.
 FIXED = {
     "polynomial": partial(fc.fit_polynomial, degree=3),
+    "fixed segments": partial(fc.fit_segments, segments=3, min_points=2),
 }
 LEAST_SQUARES = {
     **FIXED,
     "auto degree": partial(fc.fit_polynomial, degree="auto"),
+    "segments": fc.fit_segments,
+    "spline": fc.fit_spline,
+    "regression spline": partial(fc.fit_spline, knots=3, smoothing=0),
+    "robust polynomial": partial(fc.fit_polynomial, degree=3, robust=True),
+    "robust segments": partial(fc.fit_segments, robust=True),
+    "robust spline": partial(fc.fit_spline, robust=True),
 }
 KINDS = {**LEAST_SQUARES, "median spline": fc.fit_median_spline}
 

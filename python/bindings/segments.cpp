@@ -28,10 +28,11 @@ void register_segments(py::module_& module) {
 
   module.def("fit_segments",
              [](const py::tuple& rows, int segments, const std::optional<Doubles>& breakpoints,
-                std::int64_t min_points, const py::object& x_value) {
+                std::int64_t min_points, bool robust, const py::object& x_value) {
                const core::Data data = to_data(rows);
                core::SegmentsOptions options{segments, std::nullopt, min_points};
-               if (breakpoints) options.breakpoints = to_vector(*breakpoints);
+               options.robust = robust;
+ if (breakpoints) options.breakpoints = to_vector(*breakpoints);
                if (!x_value.is_none()) {
                  options.x_text = [&x_value](double x) {
                    const py::gil_scoped_acquire acquire;

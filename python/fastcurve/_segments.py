@@ -10,7 +10,7 @@ from ._arrays import Array, Floats
 from ._axis import NUMBERS, Axis
 from ._input import NanPolicy, prepare
 from ._least_squares import LeastSquaresFit
-from ._options import real_number, whole_number
+from ._options import flag, real_number, whole_number
 from ._piecewise_linear import PiecewiseLinearFit
 from ._storage import State, stored_array
 from ._text import table
@@ -93,6 +93,7 @@ def fit_segments(
     min_points: int | None = None,
     weights: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
+    robust: bool = False,
     nan_policy: NanPolicy = "raise",
     time_unit: Any = None,
 ) -> SegmentsFit:
@@ -116,6 +117,8 @@ def fit_segments(
     sigma : float or array_like, optional
         Instead of weights, each point's known standard deviation. Errors then rest on it, and not
         on the residuals.
+    robust : bool
+        Whether to set outliers aside. `is_outlier` then tells which they are.
     nan_policy : {"raise", "omit"}
         Whether a missing value is an error or leaves its row out.
     time_unit : timedelta64, optional
@@ -137,7 +140,7 @@ def fit_segments(
     data, axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
     fixed = None if breakpoints is None else _given_breakpoints(breakpoints, axis)
     to_date = None if axis is NUMBERS else axis.value  # for messages
-    fit = _core.fit_segments(data, count, fixed, min(points, _MOST_MIN_POINTS), to_date)
+    fit = _core.fit_segments(data, count, fixed, min(points, _MOST_MIN_POINTS), flag(robust, "robust"), to_date)
     return SegmentsFit(fit, axis)
 
 

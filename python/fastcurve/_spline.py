@@ -11,7 +11,7 @@ from ._axis import NUMBERS, Axis
 from ._extras import needs
 from ._input import NanPolicy, prepare
 from ._least_squares import LeastSquaresFit
-from ._options import real_number, whole_number
+from ._options import flag, real_number, whole_number
 from ._storage import State, stored_array
 
 __all__ = ["SplineFit", "fit_spline"]
@@ -78,6 +78,7 @@ def fit_spline(
     edf: float | None = None,
     weights: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
+    robust: bool = False,
     nan_policy: NanPolicy = "raise",
     time_unit: Any = None,
 ) -> SplineFit:
@@ -98,7 +99,7 @@ def fit_spline(
         the plain regression spline, and needs `knots`.
     edf : float, optional
         Instead of `smoothing`, the effective degrees of freedom wanted: 2 is a straight line.
-    weights, sigma, nan_policy, time_unit
+    weights, sigma, robust, nan_policy, time_unit
         As for `fit_polynomial`.
 
     Returns
@@ -115,7 +116,7 @@ def fit_spline(
     """
     data, axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
     options = spline_options(knots, degree, smoothing, edf, axis)
-    return SplineFit(_core.fit_spline(data, options), axis)
+    return SplineFit(_core.fit_spline(data, options, flag(robust, "robust")), axis)
 
 
 def spline_options(

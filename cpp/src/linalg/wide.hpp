@@ -144,7 +144,7 @@ class Wide {
 
 /// x, or for infinity a number so large that a polynomial there rounds to its limit.
 inline Wide finite_stand_in(double x) {
-  return std::isinf(x) ? ldexp(Wide(std::copysign(1.0, x)), 1 << 14) : Wide(x);
+  return std::isinf(x) ? ldexp(Wide(std::copysign(1.0, x)), 16384) : Wide(x);
 }
 
 }  // namespace fastcurve::core

@@ -7,6 +7,7 @@
 #include "fastcurve/core/piecewise.hpp"
 #include "fit/criterion.hpp"
 #include "fit/statistics.hpp"
+#include "robust/robust.hpp"
 #include "runtime/errors.hpp"
 #include "segments/errors.hpp"
 #include "segments/moves.hpp"
@@ -245,7 +246,8 @@ std::vector<Interval> SegmentsFit::breakpoint_intervals(double level) const {
 }
 
 SegmentsFit fit_segments(const Data& data, const SegmentsOptions& options) {
-  return segments::fit(data, options);
+  const auto least_squares = [&](const Data& rows) { return segments::fit(rows, options); };
+  return options.robust ? fit_robustly(data, Flexibility::piecewise, least_squares) : least_squares(data);
 }
 
 }  // namespace fastcurve::core

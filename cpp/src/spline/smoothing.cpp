@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "linalg/bracket.hpp"
+#include "linalg/finite.hpp"
 #include "runtime/errors.hpp"
 
 namespace fastcurve::core {
@@ -112,6 +113,9 @@ SmoothingScale::SmoothingScale(const CellData& data, const SplineProblem& proble
   for (std::size_t j = 0; j < basis.size(); ++j) {
     const double squares = problem.data().diagonal(j);
     if (squares > 0.0) ratios.push_back(squares / penalty[j]);
+  }
+  if (ratios.empty() || !all_finite(ratios.data(), ratios.size()) || !std::isfinite(straight_)) {
+    refuse("x or the weights span too many orders of magnitude for a smoothing spline");
   }
   // Not the least, which comes from a B-spline that barely touches a point.
   const auto decile = ratios.begin() + static_cast<std::ptrdiff_t>(ratios.size() / 10);

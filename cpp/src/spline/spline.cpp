@@ -6,6 +6,7 @@
 
 #include "fastcurve/core/spline_parts.hpp"
 #include "linalg/finite.hpp"
+#include "robust/robust.hpp"
 #include "runtime/errors.hpp"
 #include "spline/problem.hpp"
 #include "spline/source.hpp"
@@ -82,6 +83,11 @@ void check_spline_options(const SplineOptions& options) {
 
 SplineFit fit_spline(const Data& data, const SplineOptions& options) {
   check_spline_options(options);
+  if (options.robust) {
+    SplineOptions plain = options;
+    plain.robust = false;
+    return fit_robustly(data, Flexibility::local, [&](const Data& rows) { return fit_spline(rows, plain); });
+  }
   const Rows rows(data);
   const Survey found = survey(rows);
   if (found.n == 0) refuse_no_rows(data);

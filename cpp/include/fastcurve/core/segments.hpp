@@ -23,6 +23,8 @@ struct SegmentsOptions {
   std::int64_t min_points = 0;
   /// How error messages write a breakpoint, if not as a number.
   std::function<std::string(double)> x_text = nullptr;
+  /// Set outliers aside.
+  bool robust = false;
 };
 
 /// With k segments, the standard errors of its `uncertainty()` are those of the k slopes and then

@@ -31,6 +31,8 @@ struct SplineOptions {
 
   /// How an error message writes an x; as a number if empty.
   std::function<std::string(double)> x_text;
+  /// Set outliers aside.
+  bool robust = false;
 };
 
 /// Its curve is a PiecewisePolynomial that continues straight beyond the data.

@@ -1,0 +1,221 @@
+"""Legal but hostile input ends in a right answer or a clear exception.
+
+FASTCURVE_FUZZ_CALLS sets how many calls to generate for each kind of fit.
+"""
+
+import os
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import fastcurve as fc
+from fresh_python import output_of
+
+CALLS = int(os.environ.get("FASTCURVE_FUZZ_CALLS", "150"))
+UNITS = [1.0, 1.0, 1.0, 1e-300, 1e300, 1e-150, 1e150, 1e-9, 1e9, 5e-324, 1e-310]
+
+
+def hostile(rng, n):
+    unit = rng.choice(UNITS)
+    shape = rng.integers(8)
+    if shape == 0:
+        return np.broadcast_to(rng.normal() * unit, n)
+    if shape == 1:
+        return rng.integers(-2, 3, n) * unit
+    if shape == 2:
+        return (1 + rng.integers(0, 9, n) * 2.0**-52) * unit
+    if shape == 3:
+        return rng.normal(size=n) * rng.choice(UNITS, n)
+    values = rng.normal(size=n) * unit
+    if shape == 4 and n:
+        values[rng.integers(n)] = rng.choice(UNITS)
+    return values
+
+
+def hostile_call(rng, kind):
+    """Return x, y and the options."""
+    n = rng.choice(
+        [0, 1, 2, 3, 5, 12, 40, 150, 20_000], p=[0.02, 0.04, 0.04, 0.1, 0.15, 0.3, 0.24, 0.1, 0.01]
+    )
+    x, y, options = hostile(rng, n), hostile(rng, n), {}
+    if kind != "median spline":
+        if rng.random() < 0.4:
+            options[rng.choice(["weights", "sigma"])] = np.abs(hostile(rng, n))
+        if kind != "batch":
+            options["robust"] = rng.random() < 0.2
+    if kind in ("polynomial", "batch"):
+        options["degree"] = rng.choice([0, 1, 1, 2, 3, 7])
+        if rng.random() < 0.2:
+            options["ridge"] = rng.choice(UNITS)
+        elif kind == "polynomial" and rng.random() < 0.2:
+            options["degree"] = "auto"
+    if kind == "segments" and rng.random() < 0.6:
+        options["segments"] = rng.integers(1, 4)
+    if kind == "spline":
+        options["degree"] = rng.choice([1, 3, 3, 5])
+        options.update([{}, {}, {"knots": 2, "smoothing": 0}, {"edf": 3}][rng.integers(4)])
+    return x, y, options
+
+
+CALLS_BY_KIND = {
+    "polynomial": fc.fit_polynomial,
+    "batch": lambda x, y, **options: fc.fit_polynomial_batch(x, y[:, None], **options)[0],
+    "median spline": fc.fit_median_spline,
+    "segments": fc.fit_segments,
+    "spline": fc.fit_spline,
+}
+
+
+def check_answer(fit, x, y, options):
+    """The curve is finite on the data, and no worse than zero, which every kind can represent."""
+    w = options.get("weights", options.get("sigma", np.ones(len(x))))
+    x, y, w = x[w > 0], y[w > 0], w[w > 0]
+    fitted = fit(x)
+    assert fit.n == len(x)
+    assert not np.isnan([*fitted, fit.rss, fit.edf, fit.r_squared]).any()
+    assert fc.from_json(fit.to_json())(x).tolist() == fitted.tolist()
+    assert not np.isnan(fit.solve(float(y[0]))).any()
+    fit.summary()
+    if not isinstance(fit, fc.LeastSquaresFit):
+        return
+    if fit.n > fit.edf + 1 and not fit.robust:
+        assert not np.isnan(fit.confidence_band(x)).any()
+    if not fit.robust and len(x) <= 150:
+        assert np.isfinite(fitted).all()
+        exact_w = [Fraction(value) ** (-2 if "sigma" in options else 1) for value in w]
+        grain = Fraction(2.0**-1060)  # denormal y cannot be fitted more finely
+        rss = sum(
+            a * max(0, abs(Fraction(b) - Fraction(c)) - grain) ** 2
+            for a, b, c in zip(exact_w, y, fitted, strict=True)
+        )
+        rounding = sum(exact_w) * Fraction(np.abs(y).max()) ** 2 / 10**20
+        assert (
+            rss
+            <= Fraction(1001, 1000)
+            * sum(a * Fraction(b) ** 2 for a, b in zip(exact_w, y, strict=True))
+            + rounding
+        )
+
+
+def run_call(kind, seed):
+    """Return whether the call gave a fit."""
+    x, y, options = hostile_call(np.random.default_rng(seed), kind)
+    try:
+        fit = CALLS_BY_KIND[kind](x, y, **options)
+        if isinstance(fit, fc.LeastSquaresFit):
+            fit.confidence_band(0.0)  # worked out on first use, so it too may be refused
+    except ValueError:
+        return False
+    check_answer(fit, x, y, options)
+    return True
+
+
+@pytest.mark.parametrize("kind", CALLS_BY_KIND)
+def test_hostile_values_give_an_answer_or_an_error(kind):
+    assert sum(run_call(kind, seed) for seed in range(CALLS)) > CALLS / 4
+
+
+LIMITED = """
+    import resource, numpy as np, fastcurve as fc
+    def limit_memory(extra):
+        with open("/proc/self/statm") as statm:
+            size = int(statm.read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (size + extra, resource.RLIM_INFINITY))
+"""
+needs_memory_limit = pytest.mark.skipif(
+    not os.path.exists("/proc/self/statm") or "LD_PRELOAD" in os.environ,
+    reason="needs Linux, and no sanitizer",
+)
+
+
+@needs_memory_limit
+def test_sizes_beyond_the_limits_are_refused_before_any_allocation():
+    assert (
+        output_of(
+            LIMITED
+            + """
+    x = np.arange(50.0)
+    limit_memory(50 << 20)
+    for call in (lambda: fc.fit_polynomial(x, x, 10**9), lambda: fc.fit_segments(x, x, 10**9),
+                 lambda: fc.fit_spline(x, x, knots=10**9), lambda: fc.CurveFitting(101)):
+        try:
+            call()
+        except ValueError:
+            print("refused")
+    """
+        ).split()
+        == ["refused"] * 4
+    )
+
+
+@needs_memory_limit
+def test_running_out_of_memory_is_a_memory_error():
+    assert (
+        output_of(
+            LIMITED
+            + """
+    x = np.broadcast_to(1.0, 40_000_000)
+    limit_memory(200 << 20)
+    try:
+        fc.fit_polynomial(x, x, 0, robust=True)
+    except MemoryError:
+        print("MemoryError")
+    """
+        )
+        == "MemoryError"
+    )
+
+
+@needs_memory_limit
+def test_a_thread_that_cannot_start_is_no_error():
+    assert (
+        output_of(
+            LIMITED
+            + """
+    x = np.linspace(0, 1, 1_000_000)
+    fc.set_num_threads(8)
+    limit_memory(1 << 20)  # less than a thread's stack
+    print(round(fc.fit_polynomial(x, x, 3)(0.5), 9))
+    """
+        )
+        == "0.5"
+    )
+
+
+def test_more_points_than_an_int32_counts():
+    n = 2**31 + 5
+    fit = fc.fit_polynomial(np.broadcast_to(2.0, n), np.broadcast_to(0.1, n), 0)
+    assert (fit.n, fit.coef.tolist(), fit.rss) == (n, [0.1], 0)
+
+
+def test_ctrl_c_stops_a_long_fit():
+    # Uninterrupted, this would outlast the test's time limit.
+    assert (
+        output_of("""
+    import _thread, threading, numpy as np, fastcurve as fc
+    x = np.broadcast_to(1.0, 10**14)
+    threading.Timer(0.2, _thread.interrupt_main).start()
+    try:
+        fc.fit_polynomial(x, x, 0)
+    except KeyboardInterrupt:
+        print("stopped")
+    """)
+        == "stopped"
+    )
+
+
+def test_one_stream_fed_by_two_threads_loses_nothing():
+    assert (
+        output_of("""
+    from concurrent.futures import ThreadPoolExecutor
+    import numpy as np, fastcurve as fc
+    x, fitting = np.linspace(0, 1, 5000), fc.CurveFitting(1)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda k: fitting.add(x + k, 2 * (x + k)), range(400)))
+        fit = fitting.solve()
+        bands = {band[0].tobytes() for band in pool.map(fit.confidence_band, [x] * 8)}
+    print(fit.n, round(fit.coef[1], 9), len(bands))
+    """)
+        == "2000000 2.0 1"
+    )
