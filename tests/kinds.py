@@ -10,7 +10,7 @@ import fastcurve as fc
 # These choose nothing from the number of rows.
 FIXED = {
     "polynomial": partial(fc.fit_polynomial, degree=3),
-    "fixed segments": partial(fc.fit_segments, segments=3, min_points=2),
+    "fixed segments": partial(fc.fit_segments, segments=4, min_points=2),
 }
 LEAST_SQUARES = {
     **FIXED,

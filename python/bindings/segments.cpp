@@ -32,7 +32,7 @@ void register_segments(py::module_& module) {
                const core::Data data = to_data(rows);
                core::SegmentsOptions options{segments, std::nullopt, min_points};
                options.robust = robust;
- if (breakpoints) options.breakpoints = to_vector(*breakpoints);
+               if (breakpoints) options.breakpoints = to_vector(*breakpoints);
                if (!x_value.is_none()) {
                  options.x_text = [&x_value](double x) {
                    const py::gil_scoped_acquire acquire;

@@ -80,7 +80,7 @@ void register_spline(py::module_& module) {
       .def_property_readonly("coef", [](const SplineFit& fit) { return to_array(fit.coef()); });
 
   module.def("fit_spline", [](const py::tuple& rows, SplineOptions options, bool robust) {
- options.robust = robust;
+    options.robust = robust;
     const core::Data data = to_data(rows);
     return without_gil(data.x.size, [&] { return core::fit_spline(data, options); });
   });

@@ -6,7 +6,7 @@
 17.0
 """
 
-from ._batch import *  # noqa: F403
+from ._batch import PolynomialBatch, fit_polynomial_batch
 from ._config import __version__, get_num_threads, set_num_threads, show_config
 from ._curve import Curve
 from ._curve_fitting import CurveFitting
@@ -14,10 +14,10 @@ from ._fit import Fit
 from ._least_squares import LeastSquaresFit
 from ._median_spline import MedianSplineFit, fit_median_spline
 from ._piecewise_linear import PiecewiseLinearFit
-from ._polyfit import *  # noqa: F403
+from ._polyfit import polyfit
 from ._polynomial import PolynomialFit, fit_polynomial
-from ._segments import *  # noqa: F403
-from ._spline import *  # noqa: F403
+from ._segments import SegmentsFit, fit_segments
+from ._spline import SplineFit, fit_spline
 from ._storage import from_json
 
 __all__ = [
@@ -27,12 +27,19 @@ __all__ = [
     "LeastSquaresFit",
     "MedianSplineFit",
     "PiecewiseLinearFit",
+    "PolynomialBatch",
     "PolynomialFit",
+    "SegmentsFit",
+    "SplineFit",
     "__version__",
     "fit_median_spline",
     "fit_polynomial",
+    "fit_polynomial_batch",
+    "fit_segments",
+    "fit_spline",
     "from_json",
     "get_num_threads",
+    "polyfit",
     "set_num_threads",
     "show_config",
 ]

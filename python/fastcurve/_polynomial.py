@@ -129,7 +129,7 @@ def fit_polynomial(
     ridge : float
         The penalty on every power coefficient, the constant too: the MAP estimate under a
         zero-mean Gaussian prior. It suits x and y of order 1; for a merely smooth curve, use
-        ``degree="auto"``.
+        ``degree="auto"`` or `fit_spline`.
     through : sequence of (x, y), optional
         Points that the curve passes through exactly. Each takes one degree of freedom.
     weights : array_like, optional

@@ -15,8 +15,6 @@ from ._piecewise_linear import PiecewiseLinearFit
 from ._storage import State, stored_array
 from ._text import table
 
-__all__ = ["SegmentsFit", "fit_segments"]
-
 Segments = int | Literal["auto"]
 
 _MOST_MIN_POINTS = 2**63 - 1  # what the core's integer holds
@@ -140,7 +138,9 @@ def fit_segments(
     data, axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
     fixed = None if breakpoints is None else _given_breakpoints(breakpoints, axis)
     to_date = None if axis is NUMBERS else axis.value  # for messages
-    fit = _core.fit_segments(data, count, fixed, min(points, _MOST_MIN_POINTS), flag(robust, "robust"), to_date)
+    fit = _core.fit_segments(
+        data, count, fixed, min(points, _MOST_MIN_POINTS), flag(robust, "robust"), to_date
+    )
     return SegmentsFit(fit, axis)
 
 

@@ -14,8 +14,6 @@ from ._least_squares import LeastSquaresFit
 from ._options import flag, real_number, whole_number
 from ._storage import State, stored_array
 
-__all__ = ["SplineFit", "fit_spline"]
-
 Smoothing = float | Literal["auto"]
 
 _MOST_DEGREE = 5

@@ -247,7 +247,8 @@ std::vector<Interval> SegmentsFit::breakpoint_intervals(double level) const {
 
 SegmentsFit fit_segments(const Data& data, const SegmentsOptions& options) {
   const auto least_squares = [&](const Data& rows) { return segments::fit(rows, options); };
-  return options.robust ? fit_robustly(data, Flexibility::piecewise, least_squares) : least_squares(data);
+  return options.robust ? fit_robustly(data, Flexibility::piecewise, least_squares)
+                        : least_squares(data);
 }
 
 }  // namespace fastcurve::core

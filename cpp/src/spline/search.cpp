@@ -175,7 +175,8 @@ SplineFit fit_source(const SplineSource& source, const SplineOptions& options) {
     refuse("x must span less than the largest float64, got ", domain.lower, " to ", domain.upper);
   }
   if (domain.upper - domain.lower < std::numeric_limits<double>::min()) {
-    refuse("x must span at least the smallest normal float64, got ", domain.lower, " to ", domain.upper, "; scale it up");
+    refuse("x must span at least the smallest normal float64, got ", domain.lower, " to ",
+           domain.upper, "; scale it up");
   }
   if (options.knots) return fit_on_knots(source, given_knots(options, domain), options);
   if (!options.knot_count) return fit_on_default_knots(source, options);

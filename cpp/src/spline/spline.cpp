@@ -86,7 +86,8 @@ SplineFit fit_spline(const Data& data, const SplineOptions& options) {
   if (options.robust) {
     SplineOptions plain = options;
     plain.robust = false;
-    return fit_robustly(data, Flexibility::local, [&](const Data& rows) { return fit_spline(rows, plain); });
+    return fit_robustly(data, Flexibility::local,
+                        [&](const Data& rows) { return fit_spline(rows, plain); });
   }
   const Rows rows(data);
   const Survey found = survey(rows);

@@ -19,7 +19,8 @@ def fit_segments(
     data: Data,
     segments: int,
     breakpoints: Floats | None,
-    min_points: int, robust: bool,
+    min_points: int,
+    robust: bool,
     x_value: Callable[[float], object] | None,
     /,
 ) -> SegmentsFit: ...
