@@ -1,9 +1,11 @@
 #include "segments/source.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <utility>
 
+#include "cells/quantiles.hpp"
 #include "linalg/scaling.hpp"
 #include "segments/collect.hpp"
 
@@ -14,9 +16,11 @@ namespace {
 constexpr std::size_t kMostSortedRows = 8192;
 // Ten bins to a segment at the limit of segments, and a search on them that costs under a pass.
 constexpr std::size_t kBins = 1024;
-constexpr std::size_t kSampleRows = 8 * kBins;
-// A sample with kBins distinct x proves room for this many in each of the most segments.
-constexpr std::int64_t kMostSampledMinPoints = 10;
+// Bins of equal width cost no ranking, and serve while none holds more than this share of the rows.
+constexpr double kMostShareInBin = 8.0 / kBins;
+// Half of the bins, with two distinct x each, prove room for this many in each of the most
+// segments.
+constexpr std::int64_t kMostUncountedMinPoints = 10;
 // Opening both bins beside a knot's saves passes. More knots open only the nearer, to save memory.
 constexpr std::size_t kMostKnotsWithBothSides = 16;
 // A bin wider than this share of the range of x may hide a bend that matters.
@@ -26,17 +30,6 @@ constexpr double kLeastSpreadShare = 1e-5;
 constexpr double kLeastRssShare = 1e-13;
 // A whole segment has no other bins to steady its slope.
 constexpr double kLeastSegmentSpreadShare = 1e-2;
-
-std::vector<double> every_x(const Rows& rows) {
-  std::vector<double> x;
-  x.reserve(rows.size());
-  Points space;
-  rows.for_each_tile(0, rows.size(), [&](const simd::Tile& raw, std::size_t first_row) {
-    const simd::Tile tile = rows.checked(raw, first_row, space);
-    x.insert(x.end(), tile.x, tile.x + tile.n);
-  });
-  return x;
-}
 
 /// Nothing if the sums have cancelled, as they do around a tie or one huge weight.
 std::optional<Line> line_of(const CellSums& sums, const Cells& edges, std::size_t bin,
@@ -95,46 +88,73 @@ bool Source::sum_segments(const std::vector<double>& knots) {
   return true;
 }
 
+// The bins depend neither on the order of the rows nor on their units, so nor does the search.
 void Source::read(const Survey& found, std::int64_t min_points) {
   if (static_cast<std::size_t>(found.n) <= kMostSortedRows) {
     table_ = std::make_unique<Table>(collect_all(rows_, units_), std::vector<std::int64_t>{},
                                      units_.domain);
-  } else {
-    fill_bins(min_points > kMostSampledMinPoints ? every_x(rows_) : rows_.sample(kSampleRows).x,
-              found.x);
+  } else if (min_points > kMostUncountedMinPoints) {
+    fill_ranked_bins(spaced_by_rank(rows_.data(), found.n, rows_.size()));
+  } else if (!fill_equal_bins(found)) {
+    fill_ranked_bins(spaced_by_rank(rows_.data(), kBins + 1, kMostRankedRows));
   }
 }
 
-void Source::fill_bins(std::vector<double> sample, Interval domain) {
-  sample.insert(sample.end(), {domain.lower, domain.upper});
-  sort_by_x(sample, [](double x) { return x; });
-  sample.erase(std::unique(sample.begin(), sample.end()), sample.end());
-  const std::size_t count = std::min(kBins, sample.size() - 1);
-  bins_.resize(count);
-  std::vector<double> edges(count + 1, domain.upper);
-  for (std::size_t b = 0; b < count; ++b) {
-    const std::size_t first = b * (sample.size() - 1) / count;
-    edges[b] = sample[first];
-    bins_[b].distinct = (b + 1) * (sample.size() - 1) / count - first + (b + 1 == count ? 1 : 0);
+bool Source::fill_equal_bins(const Survey& found) {
+  std::vector<double> edges(kBins + 1, found.x.upper);
+  for (std::size_t b = 0; b < kBins; ++b) {
+    edges[b] = found.x.lower + (found.x.upper / kBins - found.x.lower / kBins) * b;
   }
-  edges_ = std::make_unique<Cells>(std::move(edges));
-  const Cells& cells = *edges_;
-  closed_ = count;
+  if (std::adjacent_find(edges.begin(), edges.end(), std::greater_equal<>()) != edges.end())
+    return false;
+  set_bins(std::move(edges));
+  const CellSums sums = sum_cells(rows_, *edges_, 1, units_.y);
+  const std::vector<char> unsound = sum_bins(sums);
+  double to_open = 0.0;
+  for (std::size_t b = 0; b < kBins; ++b) {
+    if (sums.count(b) > kMostShareInBin * found.n) return false;
+    if (unsound[b] != 0) to_open += sums.count(b);
+  }
+  const auto sound = static_cast<std::size_t>(std::count(unsound.begin(), unsound.end(), 0));
+  if (sound < kBins / 2 || to_open > kMostShareInBin * found.n) return false;
+  open(unsound);
+  return true;
+}
 
-  // So few distinct x mean heavy ties, which take little room once merged.
-  std::vector<char> wanted(count, count < kBins ? 1 : 0);
-  if (count == kBins) {
-    const CellSums sums = sum_cells(rows_, cells, 1, units_.y);
-    for (std::size_t b = 0; b < count; ++b) {
-      const double width =
-          units_.to_table(cells.edges()[b + 1]) - units_.to_table(cells.edges()[b]);
-      const std::optional<Line> line = line_of(sums, cells, b, units_, kLeastSpreadShare);
-      if (line) bins_[b].sum = *line;
-      wanted[b] = !line || width > kWidestBin * (units_.domain.upper - units_.domain.lower);
-      if (wanted[b] == 0) rounding_ += 2.0 * kLeastRssShare * sums.squares(b);
-    }
+void Source::fill_ranked_bins(const std::vector<double>& x) {
+  const std::size_t count = std::min(kBins, x.size() - 1);
+  const auto first = [&](std::size_t bin) { return bin * (x.size() - 1) / count; };
+  std::vector<double> edges(count + 1);
+  for (std::size_t b = 0; b <= count; ++b) edges[b] = x[first(b)];
+  set_bins(std::move(edges));
+  for (std::size_t b = 0; b < count; ++b) {
+    const std::int64_t known = first(b + 1) - first(b) + (b + 1 == count ? 1 : 0);
+    bins_[b].distinct = std::max(bins_[b].distinct, known);
   }
-  open(wanted);
+  // So few distinct x mean heavy ties, which take little room once merged.
+  open(count < kBins ? std::vector<char>(count, 1)
+                     : sum_bins(sum_cells(rows_, *edges_, 1, units_.y)));
+}
+
+void Source::set_bins(std::vector<double> edges) {
+  closed_ = edges.size() - 1;
+  bins_.assign(closed_, Bin());
+  edges_ = std::make_unique<Cells>(std::move(edges));
+  rounding_ = 0.0;
+}
+
+// Returns, for each bin, whether its sums will not do.
+std::vector<char> Source::sum_bins(const CellSums& sums) {
+  const Cells& cells = *edges_;
+  std::vector<char> unsound(bins_.size());
+  for (std::size_t b = 0; b < bins_.size(); ++b) {
+    const double width = units_.to_table(cells.edges()[b + 1]) - units_.to_table(cells.edges()[b]);
+    const std::optional<Line> line = line_of(sums, cells, b, units_, kLeastSpreadShare);
+    if (line) bins_[b].sum = *line;
+    unsound[b] = !line || width > kWidestBin * (units_.domain.upper - units_.domain.lower);
+    if (unsound[b] == 0) rounding_ += 2.0 * kLeastRssShare * sums.squares(b);
+  }
+  return unsound;
 }
 
 void Source::open(const std::vector<char>& wanted) {

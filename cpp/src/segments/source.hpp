@@ -50,14 +50,17 @@ class Source {
  private:
   struct Bin {
     Line sum;
-    std::int64_t distinct = 0;  // at least
+    std::int64_t distinct = 2;  // at least; a closed bin's line needs two
     bool is_open = false;
     std::vector<Line> cells;
   };
 
   void read(const Survey& found, std::int64_t min_points);
   bool sum_segments(const std::vector<double>& knots);
-  void fill_bins(std::vector<double> sample, Interval domain);
+  bool fill_equal_bins(const Survey& found);
+  void fill_ranked_bins(const std::vector<double>& x);
+  void set_bins(std::vector<double> edges);
+  std::vector<char> sum_bins(const CellSums& sums);
   void open(const std::vector<char>& wanted);
   void build_table();
   std::size_t bin_of(const Knot& knot) const;

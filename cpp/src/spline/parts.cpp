@@ -1,8 +1,8 @@
 #include <utility>
 
+#include "cells/quantiles.hpp"
 #include "fastcurve/core/spline_parts.hpp"
 #include "runtime/errors.hpp"
-#include "spline/quantiles.hpp"
 #include "spline/source.hpp"
 
 namespace fastcurve::core {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <utility>
 
+#include "cells/quantiles.hpp"
 #include "runtime/errors.hpp"
 #include "spline/knots.hpp"
-#include "spline/quantiles.hpp"
 #include "spline/result.hpp"
 #include "spline/smoothing.hpp"
 
@@ -31,8 +31,6 @@ constexpr double kAmpleKnotsPerEdf = 5.0;
 // Fewer knots than degrees of freedom are tried from this share down, by this factor at a time.
 constexpr double kLeaner = 0.7;
 constexpr double kLeastLeanCells = 4.0;
-// Ranking this many rows takes 32 MB.
-constexpr std::size_t kMostRanked = std::size_t{1} << 21U;
 // Knots that leave this share of the variation have resolved nine digits of noise-free data.
 constexpr double kResolved = 1e-18;
 // Lack of fit counts at this many standard errors, and only if it adds this share to the noise.
@@ -144,7 +142,7 @@ SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& 
   const std::int64_t n = source.survey.n;
   for (std::size_t count = first_count(n, options);;
        count = std::min(kGrowth * count, kMostDefaultKnots)) {
-    std::vector<double> knots = spaced_by_rank(source.sample, count, kMostRanked);
+    std::vector<double> knots = spaced_by_rank(source.sample, count, kMostRankedRows);
     const bool every_x = knots.size() < count || static_cast<std::int64_t>(count) >= n;
     knots = knots_within(std::move(knots), source.survey.x);
     if (knots.size() <= kFewKnots) return fit_on_knots(source, std::move(knots), options);
@@ -181,7 +179,7 @@ SplineFit fit_source(const SplineSource& source, const SplineOptions& options) {
   if (options.knots) return fit_on_knots(source, given_knots(options, domain), options);
   if (!options.knot_count) return fit_on_default_knots(source, options);
   const std::size_t count = static_cast<std::size_t>(*options.knot_count) + 2;
-  std::vector<double> knots = spaced_by_rank(source.sample, count, kMostRanked);
+  std::vector<double> knots = spaced_by_rank(source.sample, count, kMostRankedRows);
   if (knots.size() == count) knots = {knots.begin() + 1, knots.end() - 1};  // a sample's ends
   return fit_on_knots(source, knots_within(std::move(knots), domain), options);
 }

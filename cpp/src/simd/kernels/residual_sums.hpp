@@ -6,6 +6,10 @@
 namespace fastcurve::simd {
 namespace {
 
+// Against scaled y, which is near 1, so small a residual is the rounding of the fitted value. A
+// huge weight must not turn it into the whole sum.
+constexpr double kRoundingOfCurve = 0x1p-50;
+
 void residual_sums(const Tile& tile, const double* fitted, const ResidualTask& task, double* sums,
                    Extent& extent) {
   const std::size_t whole = tile.n - tile.n % kLanes;
@@ -19,7 +23,8 @@ void residual_sums(const Tile& tile, const double* fitted, const ResidualTask& t
       const RowVectors row = reader.read(at);
       const Vec y = row.y * task.y_scale;
       const Vec d = y - level;
-      const Vec r = row.w != 0.0 ? y - load(values + at) * task.y_scale : Vec{};
+      const Vec miss = y - load(values + at) * task.y_scale;
+      const Vec r = ((row.w == 0.0) | (magnitude(miss) <= kRoundingOfCurve)) ? Vec{} : miss;
       total[0] += row.w;
       total[1] += row.w * d;
       total[2] += row.w * d * d;

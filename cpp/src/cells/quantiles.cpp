@@ -1,4 +1,4 @@
-#include "spline/quantiles.hpp"
+#include "cells/quantiles.hpp"
 
 #include <algorithm>
 #include <array>
