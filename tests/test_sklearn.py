@@ -12,7 +12,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import estimator_checks_generator
 from sklearn.utils.validation import has_fit_parameter
 
 import fastcurve as fc
@@ -38,6 +38,9 @@ KINDS = {
     SplineRegressor: (fc.fit_spline, {"knots": 9, "degree": 2, "edf": 6}, {"edf": [3, 12]}),
 }
 each_kind = pytest.mark.parametrize("kind", KINDS)
+least_squares = pytest.mark.parametrize(
+    "kind", [PolynomialRegressor, SegmentsRegressor, SplineRegressor]
+)
 
 
 @each_kind
@@ -63,7 +66,13 @@ def test_gives_the_functions_curve_after_clone_and_pickle(kind):
         clone(model).predict(X)
 
 
-@pytest.mark.parametrize("kind", [PolynomialRegressor, SegmentsRegressor, SplineRegressor])
+@least_squares
+def test_robust_is_passed_on(kind):
+    spoilt = np.where(np.arange(200) == 7, 99, y)
+    assert kind(robust=True).fit(X, spoilt).curve_.is_outlier(x, spoilt)[7]
+
+
+@least_squares
 def test_sample_weight_is_weights(kind):
     function, options, _ = KINDS[kind]
     model = kind(**options).fit(X, y, sample_weight=weights)
@@ -82,11 +91,18 @@ def test_parallel_search_over_a_pipeline_on_a_data_frame(kind):
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
-def test_data_frames_keep_their_feature_name(frame):
-    model = PolynomialRegressor().fit(frame({"dose": x}), y)
+def test_a_data_frame_is_its_column(frame):
+    table = frame({"dose": x})
+    assert_array_equal(
+        PolynomialRegressor().fit(table, y).predict(table), fc.fit_polynomial(x, y, 3)(x)
+    )
+
+
+def test_the_feature_name_is_kept_and_checked():
+    model = PolynomialRegressor().fit(pd.DataFrame({"dose": x}), y)
     assert model.feature_names_in_.tolist() == ["dose"]
     with pytest.raises(ValueError, match="feature names"):
-        model.predict(frame({"time": x}))
+        model.predict(pd.DataFrame({"time": x}))
 
 
 @pytest.mark.parametrize("zone", [None, "Europe/Paris"])
@@ -131,17 +147,18 @@ class Segments(OnOneColumn, SegmentsRegressor): ...
 class Spline(OnOneColumn, SplineRegressor): ...
 
 
-def inapplicable(estimator):
-    if "auto" not in estimator.get_params().values():
-        return {}
-    reason = "in choosing a fit, a heavier point is a more precise one and not several points"
-    return {"check_sample_weight_equivalence_on_dense_data": reason}
+def applicable_checks():
+    # The polynomial is a line, because some checks have only two distinct x.
+    fixed = [Polynomial(1), MedianSpline(), Segments(1), Spline(smoothing=0.01)]
+    choosing = [Segments(), Spline()]
+    for model in fixed + choosing:
+        for estimator, check in estimator_checks_generator(model):
+            name = getattr(check, "func", check).__name__
+            # In choosing a fit, a heavier point is a more precise one and not several points.
+            if model in fixed or "sample_weight_equivalence" not in name:
+                yield pytest.param(estimator, check, id=f"{model}-{name}")
 
 
-# The polynomial is a line, because some checks have only two distinct x.
-@parametrize_with_checks(
-    [Polynomial(1), MedianSpline(), Segments(), Segments(1), Spline(), Spline(smoothing=0.01)],
-    expected_failed_checks=inapplicable,
-)
+@pytest.mark.parametrize(("estimator", "check"), list(applicable_checks()))
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

@@ -148,12 +148,14 @@ class SegmentsRegressor(_CurveRegressor):
         *,
         breakpoints: ArrayLike | None = None,
         min_points: int | None = None,
+        robust: bool = False,
         nan_policy: NanPolicy = "raise",
         time_unit: Any = None,
     ) -> None:
         self.segments = segments
         self.breakpoints = breakpoints
         self.min_points = min_points
+        self.robust = robust
         self.nan_policy = nan_policy
         self.time_unit = time_unit
 
@@ -170,6 +172,7 @@ class SplineRegressor(_CurveRegressor):
         degree: int = 3,
         smoothing: float | Literal["auto"] = "auto",
         edf: float | None = None,
+        robust: bool = False,
         nan_policy: NanPolicy = "raise",
         time_unit: Any = None,
     ) -> None:
@@ -177,5 +180,6 @@ class SplineRegressor(_CurveRegressor):
         self.degree = degree
         self.smoothing = smoothing
         self.edf = edf
+        self.robust = robust
         self.nan_policy = nan_policy
         self.time_unit = time_unit
