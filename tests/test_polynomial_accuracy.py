@@ -117,6 +117,16 @@ def test_ridge_works_with_fewer_distinct_x_than_coefficients(shift):
     assert worst_digits(fit.coef, exact.coef) >= 11
 
 
+@pytest.mark.parametrize("family", ["uniform", "normal", "years", "tiny"])
+@pytest.mark.parametrize(("n", "degree"), [(3, 4), (10, 1), (10, 9), (40, 3), (40, 14)])
+def test_ridge_keeps_its_digits_from_the_weakest_penalty_to_the_strongest(family, n, degree):
+    x, y, _ = make_data(family, n)
+    for ridge in 10.0 ** np.array([-200, -30, -12, -6, -3, 0, 6, 30]):
+        fit, exact = fc.fit_polynomial(x, y, degree, ridge=ridge), exact_fit(x, y, degree, ridge)
+        assert digits(fit(x), exact(x)) >= 12
+        assert digits(fit.coef, exact.coef) >= 10
+
+
 def test_ridge_beyond_the_reach_of_the_arithmetic_is_refused():
     x, y, _ = make_data("years", 300)
     assert digits(fc.fit_polynomial(x, y, 35, ridge=1e-3)(x), exact_fit(x, y, 35, 1e-3)(x)) >= 12
