@@ -60,6 +60,15 @@ def test_large_input_follows_the_definition_in_any_order(family, blocks, decimal
         assert fit.rss == pytest.approx(np.sum((y - fit(x)) ** 2), rel=1e-12)
 
 
+@pytest.mark.parametrize("family", ["uniform", "clusters", "outlier"])
+@pytest.mark.parametrize("n", [600, 9000, 20_000])
+def test_middling_input_with_gaps_follows_the_definition(family, n):
+    x, y, _ = make_data(family, n)
+    kept = np.arange(n) % 7 != 3
+    fit = fc.fit_median_spline(x, np.where(kept, y, np.nan), nan_policy="omit")
+    assert_array_equal((fit.knots, fit.values), centres_by_definition(x[kept], y[kept], 20))
+
+
 @pytest.mark.parametrize(("n", "blocks"), [(2, 2), (14, 2), (15, 3), (99, 19), (5000, 20)])
 def test_default_blocks_hold_five_points_or_more(n, blocks):
     assert len(fc.fit_median_spline(np.arange(n), np.ones(n)).knots) == blocks

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -14,12 +15,48 @@ namespace {
 
 // More buckets make each quicker to sort, but dealing then writes to more cache lines at once.
 constexpr std::size_t kMostBuckets = 256;
-constexpr std::size_t kRowsPerBucket = 2048;
+static_assert(kMostBuckets <= 256, "a row's bucket is kept in a byte");
+constexpr std::size_t kRowsPerBucket = 512;
 constexpr std::size_t kRowsPerSmallBucket = 8;
 constexpr std::size_t kMostParts = std::size_t{1} << 24U;
 // Up to this many rows, insertion sorts faster than std::sort.
 constexpr std::size_t kMostInserted = 64;
 constexpr std::size_t kSamplesPerBucket = 12;
+// This many rows stay in the second cache level while one bucket of them is split.
+constexpr std::size_t kMostUndealt = 16384;
+
+Interval extent(const double* x, std::size_t n) {
+  // Several of each, so that a comparison does not wait for the one before.
+  constexpr std::size_t kWays = 4;
+  std::array<double, kWays> lowest;
+  lowest.fill(x[n - 1]);
+  std::array<double, kWays> highest = lowest;
+  const auto take = [&](std::size_t way, double value) {
+    lowest[way] = std::min(lowest[way], value);
+    highest[way] = std::max(highest[way], value);
+  };
+  std::size_t i = 0;
+  for (; i + kWays <= n; i += kWays) {
+    for (std::size_t way = 0; way < kWays; ++way) take(way, x[i + way]);
+  }
+  for (; i < n; ++i) take(0, x[i]);
+  return {*std::min_element(lowest.begin(), lowest.end()),
+          *std::max_element(highest.begin(), highest.end())};
+}
+
+/// Whether most gaps in a sample are not far narrower than evenly spread x would leave them.
+bool is_even(const double* x, std::size_t n) {
+  constexpr std::size_t kSamples = 32;
+  constexpr double kMostCrowding = 8.0;
+  std::array<double, kSamples> sample;
+  for (std::size_t i = 0; i < kSamples; ++i) sample[i] = x[i * n / kSamples];
+  std::sort(sample.begin(), sample.end());
+  const auto [lowest, highest] = extent(x, n);
+  const double narrow = (highest - lowest) / (kMostCrowding * kSamples);
+  std::size_t wide = 0;
+  for (std::size_t i = 1; i < kSamples; ++i) wide += sample[i] - sample[i - 1] >= narrow ? 1 : 0;
+  return 2 * wide >= kSamples;
+}
 
 bool is_sorted_in_place(const Data& data) {
   if (!is_plain(data.x) || !is_plain(data.y) || data.weighting != Weighting::none ||
@@ -50,16 +87,12 @@ CellIndex choose_buckets(const Rows& rows) {
   return CellIndex(std::move(breaks));
 }
 
-/// Calls body(bucket, tile, i) for each row of the range that counts.
+/// Calls body(tile) with the rows of the range that count.
 template <class Body>
-void for_each_row(const Rows& rows, std::size_t begin, std::size_t end, const CellIndex& index,
-                  const Body& body) {
+void for_each_checked_tile(const Rows& rows, std::size_t begin, std::size_t end, const Body& body) {
   Points points;
-  std::array<std::uint32_t, Rows::kTileRows> buckets;
   rows.for_each_tile(begin, end, [&](const simd::Tile& raw, std::size_t first_row) {
-    const simd::Tile tile = rows.checked(raw, first_row, points);
-    index.locate(tile.x, tile.n, buckets.data());
-    for (std::size_t i = 0; i < tile.n; ++i) body(buckets[i], tile, i);
+    body(rows.checked(raw, first_row, points));
   });
 }
 
@@ -72,9 +105,30 @@ RankedRows::RankedRows(const Data& data) {
     size_ = rows.size();
     x_ = static_cast<const double*>(data.x.data);
     y_ = static_cast<const double*>(data.y.data);
-  } else {
+  } else if (rows.size() > kMostUndealt || !copy_if_even(rows)) {
     deal(rows);
   }
+}
+
+// Rows that are spread evenly enough for parts of equal width need only one bucket.
+bool RankedRows::copy_if_even(const Rows& rows) {
+  const std::size_t n = rows.size();
+  storage_.reset(new double[2 * n]);
+  double* x = storage_.get();
+  std::size_t count = 0;
+  for_each_checked_tile(rows, 0, n, [&](const simd::Tile& tile) {
+    std::copy_n(tile.x, tile.n, x + count);
+    std::copy_n(tile.y, tile.n, x + n + count);
+    count += tile.n;
+  });
+  if (count > kRowsPerBucket && !is_even(x, count)) return false;
+  size_ = count;
+  std::memmove(column(1), x + n, count * sizeof(double));
+  x_ = column(0);
+  y_ = column(1);
+  starts_ = {0, size_};
+  small_starts_.resize(1);
+  return true;
 }
 
 RankedRows RankedRows::sorted_copy(const Rows& rows) {
@@ -109,11 +163,17 @@ void RankedRows::deal(const Rows& rows) {
   // next[chunk][bucket]: first a count of rows, then where the next of them goes.
   std::vector<std::vector<std::size_t>> next(chunks.count(),
                                              std::vector<std::size_t>(index.cells()));
+  // From each chunk's beginning on, the buckets of its rows that count.
+  std::vector<std::uint8_t> buckets(rows.size());
   parallel_for(chunks.count(), threads, [&](std::size_t c) {
-    std::size_t* count = next[c].data();
-    for_each_row(
-        rows, chunks.begin(c), chunks.end(c), index,
-        [count](std::uint32_t bucket, const simd::Tile&, std::size_t) { ++count[bucket]; });
+    std::array<std::uint32_t, Rows::kTileRows> cells;
+    std::uint8_t* bucket = buckets.data() + chunks.begin(c);
+    for_each_checked_tile(rows, chunks.begin(c), chunks.end(c), [&](const simd::Tile& tile) {
+      index.locate(tile.x, tile.n, cells.data());
+      bucket = std::copy_n(cells.begin(), tile.n, bucket);
+      std::size_t* count = next[c].data();
+      for (std::size_t i = 0, n = tile.n; i < n; ++i) ++count[cells[i]];
+    });
   });
   for (std::size_t bucket = 0; bucket < index.cells(); ++bucket) {
     starts_.push_back(size_);
@@ -126,15 +186,22 @@ void RankedRows::deal(const Rows& rows) {
   x_ = column(0);
   y_ = column(1);
   parallel_for(chunks.count(), threads, [&](std::size_t c) {
-    for_each_row(rows, chunks.begin(c), chunks.end(c), index,
-                 [place = next[c].data(), n = size_, x = column(0), y = column(1), w = column(2)](
-                     std::uint32_t bucket, const simd::Tile& tile, std::size_t i) {
-                   const std::size_t at = place[bucket]++;
-                   if (at >= n) return;  // only if another thread has changed the caller's arrays
-                   x[at] = tile.x[i];
-                   y[at] = tile.y[i];
-                   if (w != nullptr) w[at] = tile.w[i];
-                 });
+    const std::uint8_t* bucket = buckets.data() + chunks.begin(c);
+    for_each_checked_tile(rows, chunks.begin(c), chunks.end(c), [&](const simd::Tile tile) {
+      std::size_t* place = next[c].data();
+      const std::size_t n = size_;
+      double* x = column(0);
+      double* y = column(1);
+      double* w = column(2);
+      for (std::size_t i = 0; i < tile.n; ++i) {
+        const std::size_t at = place[bucket[i]]++;
+        if (at >= n) continue;  // only if another thread has changed the caller's arrays
+        x[at] = tile.x[i];
+        y[at] = tile.y[i];
+        if (w != nullptr) w[at] = tile.w[i];
+      }
+      bucket += tile.n;
+    });
   });
 }
 
@@ -143,12 +210,8 @@ std::vector<std::size_t> RankedRows::split(std::size_t bucket, std::size_t rows_
   const std::size_t offset = starts_[bucket];
   const std::size_t n = starts_[bucket + 1] - offset;
   const double* x = x_ + offset;
-  double lowest = x[0];
-  double highest = x[0];
-  for (std::size_t i = 0; i < n; ++i) {
-    lowest = std::min(lowest, x[i]);
-    highest = std::max(highest, x[i]);
-  }
+  const auto [lowest, highest] = extent(x, n);
+  if (lowest == highest) return {offset};
   std::vector<std::size_t> starts(std::min(n / rows_per_part + 1, kMostParts));
   const auto last = static_cast<double>(starts.size() - 1);
   const double per_unit = last / (highest - lowest);

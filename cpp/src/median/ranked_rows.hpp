@@ -35,6 +35,7 @@ class RankedRows {
 
  private:
   RankedRows() = default;
+  bool copy_if_even(const Rows& rows);
   void deal(const Rows& rows);
   std::vector<std::size_t> split(std::size_t bucket, std::size_t rows_per_part);
   void sort(std::size_t begin, std::size_t end);
