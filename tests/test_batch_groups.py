@@ -136,3 +136,30 @@ def test_no_rows_give_no_groups():
 def test_bad_input_is_named(change, error, message):
     with pytest.raises(error, match=message):
         fc.fit_polynomial_batch(**{"x": X, "y": Y, "degree": 1, "groups": TEXT, **change})
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda codes: codes * 2**40,
+        lambda codes: np.where(codes % 2, 1.0, -1.0) * (codes // 2),  # -0.0 and 0.0 are one label
+        lambda codes: codes.astype("S3"),
+        lambda codes: np.repeat(codes.astype("U5"), 2)[::2],
+        lambda codes: codes.astype("U5").astype(object),
+        lambda codes: pl.Series(codes.astype("U5")),
+    ],
+)
+def test_many_labels_are_grouped_as_by_sorting(convert):
+    rng = np.random.default_rng(0)
+    groups, y = convert(rng.integers(0, 700, 5000)), rng.normal(size=5000)
+    keys, codes = np.unique(np.asarray(groups), return_inverse=True)
+    batch = fc.fit_polynomial_batch(np.zeros(5000), y, 0, groups=groups)
+    assert_array_equal(batch.keys, keys)
+    assert_allclose(batch.coef[:, 0], np.bincount(codes, y) / np.bincount(codes), atol=1e-14)
+
+
+def test_a_null_in_a_long_polars_column_is_a_missing_label():
+    x, groups = np.arange(6000.0), pl.Series(["b", None, "a"] * 2000)
+    batch = fc.fit_polynomial_batch(x, x, 0, groups=groups, nan_policy="omit")
+    assert batch.keys.tolist() == ["a", "b"]
+    assert_allclose(batch.coef[:, 0], [x[2::3].mean(), x[::3].mean()])

@@ -1,6 +1,7 @@
 #include "fastcurve/core/batch.hpp"
 
 #include "bindings.hpp"
+#include "fastcurve/core/labels.hpp"
 
 namespace fastcurve::bindings {
 namespace {
@@ -77,6 +78,18 @@ void register_batch(py::module_& module) {
         return Labels(static_cast<py::ssize_t>(groups.size()), groups.labels.data());
       });
 
+  module.def("number_labels", [](const py::array& labels) {
+    if ((labels.flags() & py::array::c_style) == 0)
+      throw py::value_error("labels must be contiguous");
+    const auto n = static_cast<std::size_t>(labels.size());
+    const auto width = static_cast<std::size_t>(labels.itemsize());
+    Labels codes(labels.size());
+    const auto first_rows = without_gil(n, [&, in = labels.data(), out = codes.mutable_data()] {
+      return core::number_labels(static_cast<const char*>(in), n, width, out);
+    });
+    return py::make_tuple(codes,
+                          Labels(static_cast<py::ssize_t>(first_rows.size()), first_rows.data()));
+  });
   module.def("batch_design_size", &core::Batch::design_size);
   module.def("designs_in_use", [](py::handle results) {
     const core::Batch batch = to_batch(results);

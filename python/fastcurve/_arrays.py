@@ -13,6 +13,9 @@ Mask = NDArray[np.bool_]
 
 FLOAT64 = np.dtype(np.float64)
 
+# Up to this size, a reduction's fixed cost outweighs the copy that argmin may make.
+_FEW_ENTRIES = 4096
+
 
 def split_mask(values: Any, name: str) -> tuple[Array, Mask | None]:
     """Return `values` as an array, and its mask if any entry is masked."""
@@ -20,10 +23,29 @@ def split_mask(values: Any, name: str) -> tuple[Array, Mask | None]:
         return values, None
     if isinstance(values, np.ndarray) and np.ma.is_masked(values):
         return np.asarray(np.ma.getdata(values)), np.ma.getmaskarray(values)
+    # NumPy would spend longer than a small fit takes on probing a series for its protocols.
+    library = series_library(values)
+    if library == "pandas" and type(held := values.values) is np.ndarray and held.dtype.kind != "M":
+        return held, None
+    if library == "polars" and values.dtype.is_numeric():
+        return values.to_numpy(), None
     try:
         return np.asarray(values), None
     except ValueError as error:
         raise ValueError(f"{name} is not a regular array: {error}") from None
+
+
+def series_library(values: object) -> str | None:
+    """Return the name of the package whose Series this is, if it is one."""
+    kind = type(values)
+    return kind.__module__.partition(".")[0] if kind.__name__ == "Series" else None
+
+
+def extremes(integers: Array) -> tuple[int, int]:
+    """Return the least and the greatest of at least one integer."""
+    if integers.size <= _FEW_ENTRIES:
+        return int(integers.item(integers.argmin())), int(integers.item(integers.argmax()))
+    return int(integers.min()), int(integers.max())
 
 
 def is_null(value: object) -> bool:
@@ -81,11 +103,13 @@ def check_integers(values: Any, name: str) -> None:
 
 def floats(values: Any, name: str) -> Floats:
     """Return real numbers of any shape as float64, with NaN for those missing or masked."""
+    if type(values) is np.ndarray and values.dtype is FLOAT64:
+        return values
     return as_floats(*split_mask(values, name), name)
 
 
 def as_floats(array: Array, mask: Mask | None, name: str) -> Floats:
-    result: Floats = numbers(array, name).astype(np.float64, copy=False)
+    result: Floats = numbers(array, name).astype(FLOAT64, copy=False)
     return result if mask is None else np.where(mask, np.nan, result)
 
 

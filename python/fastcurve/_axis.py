@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import FLOAT64, Array, Floats, Mask, as_floats
+from ._arrays import FLOAT64, Array, Floats, Mask, as_floats, extremes
 from ._dates import attoseconds, read_x, tick_length
 
 _NAT = np.iinfo(np.int64).min
 _KINDS = {"M": "dates", "m": "durations"}
 _DAY = np.timedelta64(1, "D")
+_INT64 = np.dtype(np.int64)
 
 
 class Axis:
@@ -22,6 +23,8 @@ class Axis:
         """Return x of any shape as the core's numbers, with NaN for what is missing."""
         if type(x) is np.ndarray and x.dtype is FLOAT64:
             return x
+        if type(x) is np.ndarray and x.dtype.char == "f":
+            return x.astype(FLOAT64)
         array, mask = read_x(x, name)
         if array.dtype.kind in _KINDS:
             held = _KINDS[array.dtype.kind]
@@ -34,6 +37,8 @@ class Axis:
 
     def number(self, x: Any, name: str) -> float:
         """Return one x as the core's number."""
+        if self is NUMBERS and type(x) is float:
+            return x
         numbers = self.numbers(x, name)
         if numbers.ndim != 0:
             raise ValueError(f"{name} must be a single value, got shape {numbers.shape}")
@@ -60,21 +65,24 @@ class TimeAxis(Axis):
         self._dtype = first.dtype
         self.origin = first if self._dtype.kind == "M" else first - first
         self.time_unit = time_unit
+        self._origin_attoseconds = attoseconds(self.origin)
+        self._unit_attoseconds = attoseconds(time_unit)
 
     @classmethod
     def spanning(cls, used: Array, time_unit: Any) -> "TimeAxis":
         """Return the axis for a fit to these dates or durations, among which NaT is ignored."""
         unit = _DAY if time_unit is None else _checked_unit(time_unit)
-        ticks = used.view(np.int64)
-        if ticks.size and ticks.min() == _NAT:
-            ticks = ticks[ticks != _NAT]
-        length = tick_length(used.dtype)
-        dtype = np.dtype(f"{used.dtype.kind}8[{'ns' if length < 10**12 else 'us'}]")
-        ends = (ticks.min(), ticks.max()) if ticks.size else (0, 0)
-        first, last = (int(end) * length // tick_length(dtype) for end in ends)
+        ticks = used.view(_INT64)
+        least, most = extremes(ticks) if ticks.size else (0, 0)
+        if least == _NAT:
+            least, most = (0, 0) if most == _NAT else extremes(ticks[ticks != _NAT])
+        length, dtype = tick_length(used.dtype), used.dtype
+        resolution, kept_length = ("ns", 10**9) if length < 10**12 else ("us", 10**12)
+        first, last = least * length // kept_length, most * length // kept_length
         if not _NAT < first <= last < 2**63:
-            raise ValueError(f"x holds {_KINDS[dtype.kind]} beyond the range of {dtype}")
-        return cls(np.int64(first).view(dtype), np.int64(last).view(dtype), unit)
+            kept = np.dtype(f"{dtype.kind}8[{resolution}]")
+            raise ValueError(f"x holds {_KINDS[dtype.kind]} beyond the range of {kept}")
+        return cls(dtype.type(first, resolution), dtype.type(last, resolution), unit)
 
     def numbers(self, x: Any, name: str = "x") -> Floats:
         array, mask = read_x(x, name)
@@ -88,13 +96,13 @@ class TimeAxis(Axis):
 
     def offsets(self, times: Array, mask: Mask | None = None) -> Floats:
         """Return ``(times - origin) / time_unit``, subtracting in integers, which is exact."""
-        length, unit = tick_length(times.dtype), attoseconds(self.time_unit)
-        start, rest = divmod(attoseconds(self.origin), length)
-        ticks = times.view(np.int64)
-        least, most = (int(ticks.min()), int(ticks.max())) if ticks.size else (0, 0)
+        length, unit = tick_length(times.dtype), self._unit_attoseconds
+        start, rest = divmod(self._origin_attoseconds, length)
+        ticks = times.view(_INT64)
+        least, most = extremes(ticks) if ticks.size else (0, 0)
         result = np.empty(ticks.shape)
-        if all(abs(value) < 2**63 for value in (start, least - start, most - start)):
-            np.subtract(ticks, start, out=result, dtype=np.int64, casting="unsafe")
+        if max(abs(start), start - least, most - start) < 2**63:
+            np.subtract(ticks, start, result)  # in integers, and then converted
         else:  # in two halves, as the difference would overflow
             high, low = divmod(start, 2**32)
             result[...] = ((ticks >> 32) - float(high)) * 2**32 + ((ticks & (2**32 - 1)) - low)
@@ -111,7 +119,7 @@ class TimeAxis(Axis):
         return result
 
     def values(self, numbers: Floats) -> Array:
-        per_unit = attoseconds(self.time_unit) / tick_length(self._dtype)
+        per_unit = self._unit_attoseconds / tick_length(self._dtype)
         missing = np.isnan(numbers)
         start = int(self.origin.astype(np.int64))
         with np.errstate(over="ignore"):

@@ -1,6 +1,7 @@
 """Dates and durations from any container, as NumPy arrays."""
 
 import datetime as dt
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,10 @@ _ATTOSECONDS = {
 
 def read_x(values: Any, name: str) -> tuple[Array, Mask | None]:
     """Like `split_mask`, with dates as datetime64 in UTC and durations as timedelta64."""
-    dtype = getattr(values, "dtype", None)
-    if dtype is not None and getattr(dtype, "tz", None) is not None:
-        values = values.to_numpy(dtype=f"datetime64[{dtype.unit}]")  # pandas would give objects
+    if type(values) is not np.ndarray:
+        dtype: Any = getattr(values, "dtype", None)
+        if getattr(dtype, "tz", None) is not None:
+            values = values.to_numpy(dtype=f"datetime64[{dtype.unit}]")  # pandas would give objects
     array, mask = split_mask(values, name)
     if array.dtype.kind == "O":
         array = _from_objects(array, name)
@@ -31,7 +33,8 @@ def read_x(values: Any, name: str) -> tuple[Array, Mask | None]:
             array = array.astype("datetime64[D]")
         elif unit in "YM" or (unit == "generic" and not np.isnat(array).all()):
             raise ValueError(f"{name} must be in a unit of fixed length, got {array.dtype}")
-        array = array.astype(array.dtype.newbyteorder("="), copy=False)
+        if not array.dtype.isnative:
+            array = array.astype(array.dtype.newbyteorder("="))
     return array, mask
 
 
@@ -65,6 +68,7 @@ def _time(value: Any, name: str) -> Any:
     return np.datetime64(value)
 
 
+@lru_cache
 def tick_length(dtype: np.dtype[Any]) -> int:
     """Return the resolution of a datetime64 or timedelta64, in attoseconds."""
     unit, count = np.datetime_data(dtype)
@@ -73,4 +77,4 @@ def tick_length(dtype: np.dtype[Any]) -> int:
 
 def attoseconds(time: Any) -> int:
     """Return a duration, or a date's distance from 1970, exactly."""
-    return int(time.astype(np.int64)) * tick_length(time.dtype)
+    return int(np.asarray(time).view(np.int64).item()) * tick_length(time.dtype)

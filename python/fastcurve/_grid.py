@@ -4,7 +4,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ._arrays import Array, Mask, check_integers, numbers, split_mask
+from ._arrays import Array, Mask, check_integers, extremes, numbers, split_mask
 from ._axis import NUMBERS, Axis, TimeAxis
 from ._dates import read_x
 from ._input import Data, NanPolicy, omits_nan, refuse_both, used_rows
@@ -35,8 +35,8 @@ def prepare_grid(
     _check_integers(y, "y", data)
     if not timed:
         return data, NUMBERS
-    time_axis = TimeAxis.spanning(_used_times(x, _filled(data)), time_unit)
-    return (time_axis.numbers(x), *data[1:]), time_axis
+    time_axis = TimeAxis.spanning(_used_times(data), time_unit)
+    return (time_axis.offsets(x), *data[1:]), time_axis
 
 
 def select(data: Data, index: Any) -> Data:
@@ -48,7 +48,8 @@ def harmless_spread(values: Array) -> float:
     """Return a range beyond which no series of these values can fail `check_integers`."""
     if values.dtype.kind not in "iu" or values.itemsize < 8 or values.size == 0:
         return 0.0
-    largest = max(-int(values.min()), int(values.max()))
+    least, most = extremes(values)
+    largest = max(-least, most)
     return 1e6 * float(np.spacing(float(largest))) if largest >= 2**52 else 0.0
 
 
@@ -98,10 +99,14 @@ class _Grid:
         )
 
 
-def _used_times(x: Array, data: Data) -> Array:
+def _used_times(data: Data) -> Array:
     """Return the earliest and the latest time that any series uses, and perhaps others."""
-    if data[1].size == 0:
+    x, y, weights, _, mask, omit = data
+    if y.size == 0:
         return x.ravel()[:0]
+    if weights is None and mask is None and not omit:
+        return x
+    data = _filled(data)
     if x.size != x.shape[-1]:
         return data[0][used_rows(data)].ravel()
     # Row by row from each end, because flags for all of y would take as much memory as y may.

@@ -55,14 +55,15 @@ def prepare(
 
     if time_unit is not None and not timed:
         raise TypeError(f"time_unit is for dates and durations, but x holds numbers ({x.dtype})")
-    if axis is None:
-        axis = TimeAxis.spanning(x[used_rows(data)], time_unit) if timed else NUMBERS
-    if timed or axis is not NUMBERS:
+    if axis is None and timed:
+        axis = TimeAxis.spanning(x[used_rows(data)], time_unit)
+        data = axis.offsets(x), *data[1:]
+    elif axis is not None and (timed or axis is not NUMBERS):
         data = axis.numbers(x), *data[1:]
     for name, values in (("x", x), (y_name, y)):
         if values.dtype.kind in "iu" and values.itemsize == 8:
             _check_used_integers(values, name, data)
-    return data, axis
+    return data, axis or NUMBERS
 
 
 def omits_nan(nan_policy: NanPolicy) -> bool:
@@ -86,6 +87,8 @@ class _Columns:
     def add(self, values: Any, name: str, *, scalar: bool = False) -> Array:
         array, mask = split_mask(values, name)
         array = numbers(array, name)
+        if mask is None and array.shape == self.x.shape:
+            return array
         if scalar and array.ndim == 0 and mask is None:
             return np.broadcast_to(array, len(self.x))
         if len(column(array, name)) != len(self.x):

@@ -1,11 +1,12 @@
 """Group labels of any kind, as integers that the core can sort by counting."""
 
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Mask, check_integers, column, is_null
+from ._arrays import Array, Mask, check_integers, column, extremes, is_null, series_library
 from ._dates import read_x
 from ._grid import harmless_spread
 from ._input import Data, used_rows
@@ -13,6 +14,8 @@ from ._input import Data, used_rows
 # Integers serve as they are while a counter for each one in their range costs little.
 _COUNTERS_PER_ROW = 2
 _FEW_COUNTERS = 4096
+# NumPy converts this many texts in the time that Polars takes to start its queries.
+_FEW_POLARS_ROWS = 2000
 
 
 class Labels(NamedTuple):
@@ -23,14 +26,13 @@ class Labels(NamedTuple):
 
 
 def read_labels(groups: Any, omit_nan: bool) -> Labels:
-    if hasattr(groups, "factorize") and groups.dtype.kind not in "iub":
-        codes, distinct = groups.factorize()  # pandas hashes text and categories without copies
-        keys, ranks = _ranked(np.asarray(distinct))
-        codes, masked = np.append(ranks, -1)[codes], None
+    if (numbered := _numbered_by_container(groups)) is not None:
+        keys, ranks = _ranked(np.asarray(numbered[1]))
+        codes, masked = np.append(ranks, -1)[numbered[0]], None
     else:
         labels, masked = _read(groups)
         if labels.dtype.kind in "iub" and masked is None and labels.size:
-            least, most = int(labels.min()), int(labels.max())
+            least, most = extremes(labels)
             if most - least < _COUNTERS_PER_ROW * labels.size + _FEW_COUNTERS and most < 2**63:
                 rows = _core.Groups(labels, least, most - least + 1)
                 return Labels(rows, rows.labels.astype(labels.dtype), labels, None)
@@ -69,6 +71,24 @@ def check_grouped_integers(data: Data, labels: Labels) -> None:
             check_integers(group, name)
 
 
+def _numbered_by_container(groups: Any) -> tuple[Array, Any] | None:
+    """Return codes, -1 for no label, and their labels, if the container can find them itself."""
+    if hasattr(groups, "factorize") and groups.dtype.kind not in "iub":
+        held = getattr(groups, "array", groups)
+        return (held.codes, held.categories) if hasattr(held, "categories") else held.factorize()
+    if (
+        series_library(groups) == "polars"
+        and str(groups.dtype) == "String"
+        and len(groups) > _FEW_POLARS_ROWS
+    ):
+        import polars
+
+        distinct = groups.unique().drop_nulls()
+        codes = groups.cast(polars.Enum(distinct)).to_physical().cast(polars.Int64).fill_null(-1)
+        return codes.to_numpy(), np.array(distinct.to_list(), str)
+    return None
+
+
 def _read(groups: Any) -> tuple[Array, Mask | None]:
     if isinstance(groups, list | tuple) and any(isinstance(label, str) for label in groups):
         mixed = len(set(map(type, groups))) > 1  # NumPy would turn NaN and numbers into text
@@ -79,19 +99,22 @@ def _read(groups: Any) -> tuple[Array, Mask | None]:
 
 def _factorize(labels: Array) -> tuple[Array, Array]:
     """Return the sorted distinct labels, and each row's place among them: -1 if it has none."""
-    if labels.dtype.kind not in "OUST":
-        keys, codes = np.unique(labels, return_inverse=True)
-        return keys, np.where(labels != labels, -1, codes)
     # Hashing every row and sorting the few distinct labels is far quicker than sorting the rows.
-    entries = labels.tolist()
+    if labels.dtype.kind not in "OT":
+        codes, first_rows = _core.number_labels(np.ascontiguousarray(labels))
+        distinct = labels[first_rows]
+        keys, ranks = _ranked(distinct)
+        return keys, np.where(distinct != distinct, -1, ranks)[codes]
+    first_row: dict[Any, int] = {}
     try:
-        places = dict.fromkeys(entries, -1)
+        found = map(first_row.setdefault, labels.tolist(), itertools.count())
+        codes = np.fromiter(found, np.int64, len(labels))
     except TypeError as error:
         raise TypeError(f"groups must hold labels such as integers or text: {error}") from None
-    present = [label for label in places if not is_null(label) and label == label]
-    keys, ranks = _ranked(np.fromiter(present, labels.dtype, len(present)))
-    places.update(zip(present, ranks.tolist(), strict=True))
-    return keys, np.fromiter(map(places.__getitem__, entries), np.int64, len(entries))
+    present = [row for label, row in first_row.items() if not is_null(label) and label == label]
+    places = np.full(len(labels), -1)
+    keys, places[present] = _ranked(labels[present])
+    return keys, places[codes]
 
 
 def _ranked(distinct: Array) -> tuple[Array, Array]:

@@ -82,9 +82,10 @@ def fit_polynomial(
     arrays = [data] if spread is None else [data, _labelled(spread, spread_name, data, along)]
     fit = partial(_fit_block, x, options, spread_name)
     fit(np.zeros(len(x)))  # so that a lazy call refuses bad options now
+    parts = [array.variable for array in arrays]  # merging coordinates would outlast a small fit
     outputs = xr.apply_ufunc(
         fit,
-        *(array if array.chunks is None else array.chunk({along: -1}) for array in arrays),
+        *(part if part.chunks is None else part.chunk({along: -1}) for part in parts),
         input_core_dims=[[along]] * len(arrays),
         output_core_dims=[["degree"]] * len(_OVER_DEGREE) + [[], []],
         exclude_dims={along},
@@ -96,7 +97,11 @@ def fit_polynomial(
     variables = dict(zip((*_OVER_DEGREE, "n", "rss"), outputs, strict=True))
     ordered = {name: variables[name] for name in ("coef", "stderr", "n", "rss", *_NEWTON)}
     attrs = {"fitted_along": dim, "fitted_degree": degree}
-    return xr.Dataset(ordered, attrs=attrs).assign_coords(coords)
+    kept = data.coords.to_dataset()
+    for array in arrays[1:]:
+        kept = kept.coords.merge(array.coords)
+    kept = kept.drop_dims(along, errors="ignore")
+    return xr.Dataset(ordered, coords, attrs).assign_coords(kept.coords)
 
 
 def evaluate(result: "xr.Dataset", coord: Any) -> "xr.DataArray":
