@@ -216,7 +216,7 @@ def test_a_member_has_bands_and_saves(ridge):
 
 def test_dates_share_the_earliest_origin_in_use():
     k = np.arange(6)
-    dates = np.datetime64("2022-03-01") + k
+    dates = np.datetime64("2022-03-01") + k.astype("m8[D]")
     y = np.c_[5 + 0.25 * k, 1.0 - k]
     y[0] = y[:3, 1] = np.nan
     week = np.timedelta64(7, "D")
@@ -288,7 +288,7 @@ def test_bad_input_is_named(change, error, message):
 def test_a_float32_cube_is_not_copied():
     y = np.ones((2000, 40, 50), np.float32)
     y[0, 0] = np.nan
-    dates = np.datetime64("2020-01-01") + np.arange(len(y))
+    dates = np.datetime64("2020-01-01") + np.arange(len(y)).astype("m8[D]")
     tracemalloc.start()
     try:
         batch = fc.fit_polynomial_batch(dates, y, 1, nan_policy="omit")

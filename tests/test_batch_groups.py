@@ -63,7 +63,7 @@ def test_a_missing_label_follows_nan_policy(groups):
 
 
 def test_a_masked_label_leaves_its_row_out_of_the_origin_too():
-    dates = np.datetime64("2024-01-10") + np.r_[X, -5].astype(int)
+    dates = np.datetime64("2024-01-10") + np.r_[X, -5].astype("m8[D]")
     groups = np.ma.masked_equal([2, 1] * 3 + [0], 0)
     batch = fc.fit_polynomial_batch(dates, np.r_[Y, np.inf], 1, groups=groups)
     assert (batch.keys.tolist(), batch.origin) == ([1, 2], dates[0])

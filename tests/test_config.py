@@ -11,7 +11,15 @@ from exact import make_data
 from fresh_python import output_of, run_python
 
 SETS = ["baseline", "avx2", "avx512"]
-KERNEL_TESTS = ["test_polynomial_accuracy", "test_polynomial", "test_input", "test_median_spline"]
+KERNEL_TESTS = [
+    "test_polynomial_accuracy",
+    "test_polynomial",
+    "test_input",
+    "test_median_spline",
+    "test_calculus",
+    "test_batch",
+    "test_spline",
+]
 
 
 def instruction_set(cap):
@@ -40,7 +48,11 @@ def test_bits_do_not_depend_on_the_number_of_threads(set_threads, family):
     results = set()
     for threads in (1, 2, 7):
         set_threads(threads)
-        fits = fc.fit_polynomial(x, y, 6, weights=w), fc.fit_median_spline(x, y)
+        fits = (
+            fc.fit_polynomial(x, y, 6, weights=w),
+            fc.fit_median_spline(x, y),
+            fc.fit_spline(x, y, knots=30),
+        )
         results.add(tuple((fit.rss, fit(x).tobytes()) for fit in fits))
     assert len(results) == 1
 

@@ -215,7 +215,7 @@ def test_saving_and_loading_keeps_every_bit(fitter, seed):
 def test_dates_fit_like_their_numbers(fitter):
     minutes = np.round(X * 6000).astype(int)
     start, hour = np.datetime64("2024-02-28T12:00"), np.timedelta64(1, "h")
-    dates = start + (minutes - minutes.min())
+    dates = start + (minutes - minutes.min()).astype("m8[m]")
     fit, plain = fitter(dates, Y, time_unit=hour), fitter((minutes - minutes.min()) / 60, Y)
     at = start + 500 * hour
     for each in (fit, *reloaded(fit)):

@@ -141,7 +141,7 @@ def test_no_usable_row_is_an_error():
 @pytest.mark.usefixtures("client")
 class TestOnWorkerProcesses:
     def test_a_folder_of_parquet_files(self, tmp_path):
-        dates = np.datetime64("2020-01-01") + np.arange(600)
+        dates = np.datetime64("2020-01-01") + np.arange(600).astype("m8[D]")
         table = pd.DataFrame({"t": dates, "y": Y, "w": W, "note": "unused"})
         dd.from_pandas(table, npartitions=20).to_parquet(tmp_path)
         lazy = dd.read_parquet(tmp_path)

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import fastcurve as fc
 
 HOURS = np.array([30, 0, 7, 100, 55])
-DATES = np.datetime64("2024-03-30T00", "h") + HOURS  # across a change to summer time
+DATES = np.datetime64("2024-03-30T00", "h") + HOURS.astype("m8[h]")  # into summer time
 Y = 2 + HOURS / 8
 EAST = dt.timezone(dt.timedelta(hours=5, minutes=30))
 

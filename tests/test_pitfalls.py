@@ -54,15 +54,21 @@ KNOWN = {
     "missing power": (K(1, 9), 2 + 3 * K(1, 9) ** 2, {}, [2, 0, 3], 8),
     "weights": (K(5), BUMPY, {"weights": UNEVEN}, [444 / 311, 430 / 311], 5),
     "scaled weights": (K(5), BUMPY, {"weights": 1000 * UNEVEN}, [444 / 311, 430 / 311], 5),
-    "per day": (MARCH + K(10), 5 + K(10) / 4, {}, [5, 0.25], 10),
+    "per day": (MARCH + K(10).astype("m8[D]"), 5 + K(10) / 4, {}, [5, 0.25], 10),
     "per week": (
-        MARCH + K(10),
+        MARCH + K(10).astype("m8[D]"),
         5 + K(10) / 4,
         {"time_unit": np.timedelta64(7, "D")},
         [5, 1.75],
         10,
     ),
-    "monthly parabola": (MARCH + 30 * K(10), 1 + K(10) ** 2, {}, [1, 0, 1 / 900], 10),
+    "monthly parabola": (
+        MARCH + 30 * K(10).astype("m8[D]"),
+        1 + K(10) ** 2,
+        {},
+        [1, 0, 1 / 900],
+        10,
+    ),
     "NaT": (GAPPY_DAYS, [3, 99, 7, 9], OMIT, [3, 2], 3),
 }
 
@@ -128,7 +134,7 @@ def test_covariance_is_scaled_by_n_minus_p_unless_sigma_is_known():
 
 @pytest.mark.parametrize("unit", ["D", "s", "ns"])
 def test_evaluating_uses_the_origin_of_the_fit(unit):
-    x = MARCH + 30 * K(10)
+    x = MARCH + 30 * K(10).astype("m8[D]")
     assert_allclose(
         fc.fit_polynomial(x, 1 + K(10) ** 2, 2)(x[2:3].astype(f"M8[{unit}]")), [5], rtol=1e-12
     )

@@ -44,7 +44,7 @@ def test_outliers_of_a_robust_fit_are_marked(draw):
 
 
 def test_dates_are_drawn_as_dates(fitter):
-    days = np.datetime64("2024-01-01") + np.arange(12)
+    days = np.datetime64("2024-01-01") + np.arange(12).astype("m8[D]")
     ax = plot.curve(fitter(days, Y), days, Y)
     ax.figure.canvas.draw()
     assert_array_equal(np.sort(np.concatenate([line.get_xdata() for line in ax.lines[:-1]])), days)

@@ -180,7 +180,7 @@ def test_zero_weight_equals_dropped_row(n, share):
 
 def test_dates_go_in_and_come_out():
     days = np.arange(30)
-    x, y = np.datetime64("2024-01-01") + days, np.abs(days - 10.5)
+    x, y = np.datetime64("2024-01-01") + days.astype("m8[D]"), np.abs(days - 10.5)
     noon = np.datetime64("2024-01-11T12")
     fit = fc.fit_segments(x, y, time_unit=np.timedelta64(7, "D"))
     assert_array_equal(fit.breakpoints, [noon])

@@ -189,13 +189,13 @@ def test_a_count_of_knots_goes_near_quantiles(ties):
 
 def test_dates_serve_as_knots_and_appear_in_errors():
     days = np.r_[0:20, 60:80]
-    x, y = np.datetime64("2022-03-01") + days, np.sin(days / 9)
+    x, y = np.datetime64("2022-03-01") + days.astype("m8[D]"), np.sin(days / 9)
     fit = fc.fit_spline(x, y, knots=x[[10, 30]], smoothing=2)
     assert_array_equal(fit.knots, x[[0, 10, 30, -1]])
     assert_allclose(fit(x), fc.fit_spline(days, y, knots=[10, 70], smoothing=2)(days))
     assert_allclose(fit.to_scipy()(days), fit(x))
     with pytest.raises(ValueError, match="between x = 2022-03-26"):
-        fc.fit_spline(x, y, knots=x[0] + np.arange(25, 55, 5), smoothing=0)
+        fc.fit_spline(x, y, knots=x[0] + np.arange(25, 55, 5).astype("m8[D]"), smoothing=0)
 
 
 def test_saved_fit_gives_the_same_bits():

@@ -141,15 +141,15 @@ def test_forged_streams_and_time_axes_are_refused_or_harmless():
 def test_files_of_every_format_version_open_whole(path):
     """Each holds a fit to y = 1 + 2x on x = 0 .. 29, with noise of at most 0.01."""
     loaded = (fc.from_json if path.suffix == ".json" else pickle.loads)(path.read_bytes())
+    if path.suffix == ".json" and path.parent.name == "v1":
+        assert json.loads(loaded.to_json()) == json.loads(path.read_text())
     if path.stem == "batch":
         loaded = loaded[1]
     fit = loaded.solve() if path.stem == "stream" else loaded
     x = np.arange(30)
-    at = np.datetime64("2020-01-01") + x if path.stem == "dates" else x
+    at = np.datetime64("2020-01-01") + x.astype("m8[D]") if path.stem == "dates" else x
     assert_allclose(fit(at), 2 + 0 * x if path.stem == "derivative" else 1 + 2 * x, atol=0.02)
     if isinstance(fit, fc.LeastSquaresFit):
         assert fit.n == 30
         assert_allclose(fit.confidence_band(at), [1 + 2 * x] * 2, atol=0.03)
         assert not fit.robust or fit.is_outlier([3, 4], [7, 50]).tolist() == [False, True]
-    if path.suffix == ".json" and path.parent.name == "v1":
-        assert json.loads(loaded.to_json()) == json.loads(path.read_text())

@@ -49,7 +49,7 @@ def _from_objects(array: Array, name: str) -> Array:
         raise TypeError(f"{name} mixes dates with durations")
     if not known:
         return np.full(array.shape, np.nan)
-    missing = type(known[0])("NaT")
+    missing = np.array("NaT", known[0].dtype)[()]
     return np.array([missing if value is None else value for value in times]).reshape(array.shape)
 
 

@@ -28,9 +28,9 @@ auto fit_robustly(const Data& data, Flexibility flexibility, const Function& lea
   std::optional<decltype(least_squares(data))> last;
   Fit robust = reweight(data, flexibility,
                         [&](const Data& rows) -> Fit { return last.emplace(least_squares(rows)); });
-  static_cast<Fit&>(last.value()) =
-      std::move(robust);    // NOLINT(bugprone-unchecked-optional-access)
-  return std::move(*last);  // NOLINT(bugprone-unchecked-optional-access)
+  auto& result = *last;  // NOLINT(bugprone-unchecked-optional-access): reweight made a call
+  static_cast<Fit&>(result) = std::move(robust);
+  return std::move(result);
 }
 
 }  // namespace fastcurve::core

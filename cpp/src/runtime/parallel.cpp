@@ -105,7 +105,7 @@ struct ThreadRole {
   bool helper = false;  // started by parallel_for, as opposed to the thread that made the call
   std::chrono::steady_clock::time_point last_check;
 };
-thread_local ThreadRole role;
+thread_local ThreadRole role;  // NOLINT(bugprone-throwing-static-initialization): it cannot
 
 void wait_for(const Team& team) {
   const auto stop_spinning = std::chrono::steady_clock::now() + kSpinTime;

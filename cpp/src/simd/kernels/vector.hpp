@@ -35,9 +35,9 @@ FASTCURVE_INLINE void store(double* to, Vec v) { memcpy(to, &v, sizeof v); }
 FASTCURVE_INLINE void prefetch_ahead([[maybe_unused]] const double* at) {
 #if FASTCURVE_LANES > 1
   constexpr std::size_t kBytesAhead = 1024;
+  const std::size_t address = reinterpret_cast<std::size_t>(at) + kBytesAhead;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::size_t>(at) + kBytesAhead));
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
 #endif
 }
 
