@@ -113,9 +113,12 @@ def input_jobs() -> Iterator[Job]:
         ("2 segments", partial(fc.fit_segments, segments=2), {"pwlf fitfast": searched}, 1e5),
     ):
         for name in FORMS:
-            if not (what == "median spline" and name in WEIGHTED):
-                make = partial(contest, ours, peers, name)
-                yield Job(f"{what}, {name}", make, MOST_OBJECTS if "lists" in name else most)
+            if name in WEIGHTED and what == "median spline":
+                continue
+            limit = MOST_OBJECTS if "lists" in name else most
+            if name in WEIGHTED and what == "2 segments":
+                limit = 1e3  # pwlf makes a square matrix of the weights
+            yield Job(f"{what}, {name}", partial(contest, ours, peers, name), limit)
         make = partial(contest, ours, peers, "float64")
         yield Job(f"{what}, one thread", make, most, least=10**4, threads=1)
 
