@@ -22,7 +22,11 @@ def assert_same_fit(found, alone, x):
     for name in ("stderr", "rss", "edf", "residual_std"):
         assert_allclose(getattr(found, name), getattr(alone, name), rtol=1e-10)
     assert_allclose(found.r_squared, alone.r_squared, atol=1e-10)
-    assert_allclose(found(x), alone(x), rtol=0, atol=1e-12 * np.nanmax(np.abs(alone(x))))
+    rounding = 1e-15 * np.nan_to_num(alone.stderr[0] * np.sqrt(alone.n)) if not alone.degree else 0
+    atol = (
+        1e-12 * np.nanmax(np.abs(alone(x))) + rounding
+    )  # a mean may be far smaller than its terms
+    assert_allclose(found(x), alone(x), rtol=0, atol=atol)
 
 
 def assert_matches_single_fits(x, y, degree, **options):
@@ -98,6 +102,29 @@ def test_series_with_gaps_and_corners_match_single_fits(degree, offset):
     y[:, 5:15] = with_gaps(y[:, 5:15])
     y[8:, 1] = y[:-30, 2] = y[4:-4, 3] = y[20:-1, 4] = np.nan
     assert_matches_single_fits(x, y, degree, nan_policy="omit")
+
+
+@pytest.mark.parametrize("ridge", [1e-300, 1e-9, 1e-3, 1.0, 30.0, 1e9, 1e300])
+@pytest.mark.parametrize("degree", [0, 1, 3, 6])
+@pytest.mark.parametrize("start", [-0.5, 0, 3, 2000])
+def test_ridge_of_any_strength_matches_single_fits(ridge, degree, start):
+    x = start + np.linspace(0, 1, 30)
+    y = noisy(30, 12) * np.logspace(-4, 4, 12)
+    y[:, 3] += 1e6
+    y[:, 4] = 2.0
+    y[:, 8:] = with_gaps(y[:, 8:])
+    y[2:, 11] = np.nan
+    assert_matches_single_fits(x, y, degree, ridge=ridge, nan_policy="omit")
+
+
+def test_float32_without_noise_keeps_more_digits_than_it_holds():
+    x = np.linspace(0, 1, 50)
+    y = (np.vander(x, 4) @ np.random.default_rng(0).normal(size=(4, 9))).astype(np.float32)
+    batch = fc.fit_polynomial_batch(x, y, 3)
+    for i, column in enumerate(y.T):
+        exact = exact_fit(x, column, 3)
+        assert digits(batch.coef[i], exact.coef) > 13
+        assert_allclose(batch.rss[i], float(exact.rss), rtol=1e-7)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -52,8 +52,8 @@ struct Stored {
   const double* newton;
 };
 
-/// The components and covariance, from the kernel's F.
-void add_from_design(const Stored& stored, double noise, Uncertainty& uncertainty) {
+/// Adds the components, from the kernel's F. Returns the covariance for unit noise.
+std::vector<Wide> add_components(const Stored& stored, Uncertainty& uncertainty) {
   const int terms = stored.degree + 1;
   std::vector<Wide> covariance(terms * terms);
   const double* F = stored.rest();
@@ -67,9 +67,7 @@ void add_from_design(const Stored& stored, double noise, Uncertainty& uncertaint
     for (int i = 0; i < terms * terms; ++i) covariance[i] += powers[i / terms] * powers[i % terms];
     uncertainty.components.push_back(component);
   }
-  for (const Wide& entry : covariance) {
-    uncertainty.covariance.push_back(static_cast<double>(entry) * noise * noise);
-  }
+  return covariance;
 }
 
 }  // namespace
@@ -117,9 +115,15 @@ PolynomialFit Batch::fit(std::size_t series) const {
       uncertainty.components.push_back(stored.curve(components + k * terms));
     }
   } else {
+    const std::vector<Wide> covariance = add_components(stored, uncertainty);
+    Wide edf = static_cast<double>(terms);
+    for (std::size_t j = 0; j < terms; ++j) edf -= covariance[j * terms + j] * ridge;
     statistics = make_statistics(n[series], rss[series], stored.newton[terms],
-                                 static_cast<double>(terms), weighting);
-    add_from_design(stored, statistics.noise(), uncertainty);
+                                 static_cast<double>(edf), weighting);
+    for (const Wide& entry : covariance) {
+      uncertainty.covariance.push_back(static_cast<double>(entry) * statistics.noise() *
+                                       statistics.noise());
+    }
   }
   const double* powers = coef + series * terms;
   return {Fit(stored.curve(stored.newton), statistics,

@@ -36,7 +36,7 @@ BatchSolver::BatchSolver(const Batch& batch) : batch_(batch) {}
 
 std::size_t BatchSolver::most_rows(const Batch& batch) {
   const int terms = batch.degree + 1;
-  return batch.ridge > 0.0 || terms > simd::kMostLaneTerms ? 0 : kMostTableEntries / terms;
+  return terms > simd::kMostLaneTerms ? 0 : kMostTableEntries / terms;
 }
 
 simd::Panel BatchSolver::roots(const Block& block) {
@@ -74,8 +74,9 @@ void BatchSolver::fit_block(const Block& block) {
   if (block.shared) shared_design_.resize(Batch::design_size(batch_.degree));
   scratch_.resize(std::max(scratch_.size(), simd::kMaxLanes * (block.rows * (2 * terms + 1) + 1)));
   simd::kernels().batch->fit(
-      {terms, unit_nodes_.data(), block.omit_nan, batch_.weighting == Weighting::sigma,
-       block.shared, block.series, block.rows, block.lengths, block.x, block.y, roots(block)},
+      {terms, unit_nodes_.data(), batch_.ridge, block.single_precision, block.omit_nan,
+       batch_.weighting == Weighting::sigma, block.shared, block.series, block.rows, block.lengths,
+       block.x, block.y, roots(block)},
       {block.first, block.step, batch_.coef, batch_.standard_errors, batch_.rss, batch_.n,
        batch_.route, batch_.curves, batch_.designs, shared_design_.data()},
       scratch_.data());

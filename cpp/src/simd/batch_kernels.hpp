@@ -28,6 +28,8 @@ struct Panel {
 struct BatchTask {
   int terms;                 // K = degree + 1
   const double* unit_nodes;  // (K - 1): Newton nodes that suit [-1, 1]
+  double ridge;
+  bool single_precision;  // y was given as float32
   bool omit_nan;
   bool known_noise;  // errors do not rest on the residuals
   bool shared;       // x and root are the same for every series of the batch
@@ -52,7 +54,7 @@ struct BatchOutput {
   /// A row: the Newton coefficients (K), and the sum of squares about the mean.
   double* curves;
   /// A row: the domain (2), nodes (K - 1), scales (K - 1), and column by column the upper triangle
-  /// of F, where F F^T is the inverse of A.
+  /// of F, where F F^T is the inverse of A + ridge C^T C.
   double* designs;
   double* shared_design;  // one such row
 };

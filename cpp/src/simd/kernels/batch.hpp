@@ -12,6 +12,8 @@ namespace {
 // Residuals are rounded by 1e-16 of y. Below this share of the sum of squares, that shows in the
 // eleventh digit of rss,
 constexpr double kLeastResidualShare = 1e-9;
+// or below this in the eighth, which is more than float32 holds of y itself,
+constexpr double kLeastSingleResidualShare = 1e-17;
 // and below this share of the sum about zero, rss is nothing but rounding for any solver.
 constexpr double kRoundingShare = 1e-30;
 // A power's coefficient keeps 11 digits, of itself or of its standard error, up to this much
@@ -29,6 +31,7 @@ template <int Fixed>
 struct LaneFit {
   static constexpr int kRoom = Design<Fixed>::kRoom;
 
+  double least_residual_share;
   Vec newton[kRoom];
   Vec coef[kRoom];
   Vec rss;
@@ -80,13 +83,16 @@ struct LaneFit {
     const int K = design.terms();
     // Measuring y from one of its own values keeps an offset from costing digits.
     const Vec level = y.pick(design.first_row);
-    Vec T[kRoom];
+    Vec T[kRoom] = {};
     const Vec squares = project(design, T, [&](std::size_t i, const Vec* N) {
       y.prefetch(i);
       const Vec d = y[i] - level;
       return centred[i] = Plain ? d : N[0] != 0.0 ? d * N[0] : Vec{};
     });
     Vec b[kRoom] = {};
+    const bool penalised = design.ridge > 0.0;
+    const Vec sum = T[0];
+    if (penalised) pull_to_zero(design, b, level, T);
     Vec offset{};
     const Vec explained = advance(design, T, b, offset);
     const Vec finite = flag(squares < HUGE_VAL);
@@ -96,16 +102,25 @@ struct LaneFit {
     const Vec rounding = squares * design.condition * square_root(design.count);
     const Vec rough = finite * flag((design.condition > kOnePassCondition) |
                                     (rounding > rss * kOnePassMagnification));
-    if (sum_lanes(rough * design.sound) > 0.0) refine<Plain>(design, centred, rough, b);
-    const Vec freedom = design.count - static_cast<double>(K);
+    if (penalised) {
+      refine_penalised<Plain>(design, centred, level, b);
+    } else if (sum_lanes(rough * design.sound) > 0.0) {
+      refine<Plain>(design, centred, rough, b);
+    }
+    const Vec freedom = design.count - design.edf;
     rss = freedom > 0.0 ? max(rss, Vec{}) : Vec{};
     noise = square_root(rss / freedom);
-    total = explained + rss;
+    total = penalised ? squares - sum * (sum / design.weight) : explained + rss;
 
     const Vec lift = level / design.F[0][0];
     const Vec floor = (squares + lift * lift) * kRoundingShare;
-    Vec trusted = flag(is_safe(squares) & ((rss > squares * kLeastResidualShare) | (rss < floor)));
-    if (sum_lanes(flag(squares == 0.0)) > 0.0) trusted = max(trusted, is_flat(design, y, level));
+    Vec trusted = flag(is_safe(squares) & ((rss > squares * least_residual_share) | (rss < floor)));
+    if (penalised) {
+      trusted *= flag((rss > floor) &
+                      (total * kOnePassMagnification > squares * square_root(design.count)));
+    } else if (sum_lanes(flag(squares == 0.0)) > 0.0) {
+      trusted = max(trusted, is_flat(design, y, level));
+    }
 
     Vec size{};
     for (int k = 0; k < K; ++k) {
@@ -117,10 +132,8 @@ struct LaneFit {
     const auto exact = (rss < floor) & (freedom > 0.0);
     Vec power = splat(1.0);
     for (int j = 0; j < K; ++j) {
-      Vec sum{};
-      for (int k = K - 1; k >= j; --k) sum += design.C[j][k] * newton[k];
-      coef[j] = sum;
-      const Vec yardstick = max(noise * design.spread[j], magnitude(sum));
+      coef[j] = power_coef(design, newton, j);
+      const Vec yardstick = max(noise * design.spread[j], magnitude(coef[j]));
       const auto harmless = exact & (design.reach[j] * power < kHarmlessMagnification);
       trusted *= flag((size * design.reach[j] <= yardstick * kMostCancellation) | harmless);
       power *= farthest;
@@ -128,16 +141,57 @@ struct LaneFit {
     return trusted * design.sound;
   }
 
+  static FASTCURVE_INLINE Vec power_coef(const Design<Fixed>& design, const Vec* b, int j) {
+    Vec sum{};
+    for (int k = design.terms() - 1; k >= j; --k) sum += design.C[j][k] * b[k];
+    return sum;
+  }
+
+  /// Subtracts from T the penalty's gradient at the curve b + level.
+  static void pull_to_zero(const Design<Fixed>& design, const Vec* b, Vec level, Vec* T) {
+    for (int j = 0; j < design.terms(); ++j) {
+      const Vec pull = (power_coef(design, b, j) + (j == 0 ? level : Vec{})) * design.ridge;
+      for (int k = j; k < design.terms(); ++k) T[k] -= design.C[j][k] * pull;
+    }
+  }
+
+  /// `project` for the residuals of b.
+  template <bool Plain>
+  static FASTCURVE_INLINE Vec project_residuals(const Design<Fixed>& design, const Vec* centred,
+                                                const Vec* b, Vec* T) {
+    const int K = design.terms();
+    return project(design, T, [&](std::size_t i, const Vec* N) {
+      Vec r = Plain ? centred[i] - b[0] : centred[i] - b[0] * N[0];
+      for (int k = 1; k < K; ++k) r -= b[k] * N[k];
+      return r;
+    });
+  }
+
+  /// `refine` for every lane. The residuals are not orthogonal to the step, so it moves rss in the
+  /// first order.
+  template <bool Plain>
+  void refine_penalised(const Design<Fixed>& design, const Vec* centred, Vec level, Vec* b) {
+    const int K = design.terms();
+    Vec T[kRoom];
+    rss = project_residuals<Plain>(design, centred, b, T);
+    Vec gradient[kRoom];
+    for (int k = 0; k < K; ++k) gradient[k] = T[k];
+    pull_to_zero(design, b, level, gradient);
+    Vec step[kRoom] = {};
+    Vec offset{};
+    advance(design, gradient, step, offset);
+    for (int k = 0; k < K; ++k) {
+      rss -= step[k] * T[k] * 2.0;
+      b[k] += step[k];
+    }
+  }
+
   /// Fits the residuals, and corrects b and rss in the lanes that are flagged `rough`.
   template <bool Plain>
   FASTCURVE_INLINE void refine(const Design<Fixed>& design, const Vec* centred, Vec rough, Vec* b) {
     const int K = design.terms();
     Vec T[kRoom];
-    const Vec left = project(design, T, [&](std::size_t i, const Vec* N) {
-      Vec r = Plain ? centred[i] - b[0] : centred[i] - b[0] * N[0];
-      for (int k = 1; k < K; ++k) r -= b[k] * N[k];
-      return r;
-    });
+    const Vec left = project_residuals<Plain>(design, centred, b, T);
     Vec step[kRoom] = {};
     Vec offset{};
     const Vec explained = advance(design, T, step, offset);
@@ -197,6 +251,7 @@ void fit_lanes(const BatchTask& task, const BatchOutput& out, Vec* scratch) {
   Design<Fixed> shared;
   Design<Fixed> own;
   shared.given_terms = own.given_terms = K;
+  shared.ridge = own.ridge = task.ridge;
   own.table = scratch + task.rows;
   shared.table = own.table + task.rows * K;
 
@@ -209,6 +264,8 @@ void fit_lanes(const BatchTask& task, const BatchOutput& out, Vec* scratch) {
   }
 
   LaneFit<Fixed> fit;
+  fit.least_residual_share =
+      task.single_precision ? kLeastSingleResidualShare : kLeastResidualShare;
   for (std::size_t first = 0; first < task.series; first += kLanes) {
     const int count = task.series - first < kLanes ? static_cast<int>(task.series - first) : kLanes;
     const LaneReader y(task.y, first, count);
@@ -228,7 +285,7 @@ void fit_lanes(const BatchTask& task, const BatchOutput& out, Vec* scratch) {
     }
 
     survey_lanes(own, task, task.y, first, count, task.omit_nan);
-    const Vec too_few = own.clean * flag(own.count < static_cast<double>(K));
+    const Vec too_few = own.clean * flag(own.count < (task.ridge > 0.0 ? 1.0 : K));
     Vec trusted{};
     if (sum_lanes(too_few + done) < kLanes) {
       own.complete(task.unit_nodes);

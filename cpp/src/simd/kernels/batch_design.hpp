@@ -12,6 +12,8 @@ constexpr double kMostLaneCondition = 2e4;
 // Products and quotients of three numbers within these bounds neither overflow nor underflow.
 constexpr double kLeastSafe = 1e-100;
 constexpr double kMostSafe = 1e100;
+// Under ridge, edf is a difference. It and n - edf keep their digits if they are this large.
+constexpr double kLeastRidgeFreedom = 0.5;
 
 FASTCURVE_INLINE auto is_safe(Vec v) { return (v > kLeastSafe) & (v < kMostSafe); }
 
@@ -34,6 +36,7 @@ struct Design {
   static constexpr int kRoom = Fixed > 0 ? Fixed : kMostLaneTerms;
 
   int given_terms;
+  double ridge;
   Vec* table;  // (rows, K): root(w) N_k(x), and zero for a row that does not count
   std::size_t rows;
   Vec count;
@@ -41,11 +44,13 @@ struct Design {
   Vec clean;      // flag: no value is bad
   Vec sound;      // flag: clean, well conditioned and within range
   Vec condition;  // of A, within a factor of K
+  Vec weight;     // of all the rows
+  Vec edf;
   Vec lower;
   Vec upper;
   Vec nodes[kRoom];
   Vec scales[kRoom];
-  Vec F[kRoom][kRoom];  // upper triangular: F F^T is the inverse of A
+  Vec F[kRoom][kRoom];  // upper triangular: F F^T is the inverse of A + ridge C^T C
   Vec C[kRoom][kRoom];  // upper triangular: column k is N_k in powers of x
   Vec spread[kRoom];    // the standard errors of the powers' coefficients, for unit noise
   Vec reach[kRoom];     // sum_k |C_jk|
@@ -104,6 +109,7 @@ struct Design {
     }
 
     Vec A[kRoom][kRoom];
+    A[0][0] = Vec{};  // the compiler cannot tell that K >= 1
     for (int j = 0; j < K; ++j) {
       for (int k = j; k < K; ++k) A[j][k] = Vec{};
     }
@@ -118,14 +124,19 @@ struct Design {
         for (int k = j; k < K; ++k) A[j][k] += N[j] * N[k];
       }
     }
+    weight = A[0][0];
+    express_in_powers();
     Vec largest{};
-    for (int k = 0; k < K; ++k) largest = max(A[k][k], largest);
     for (int j = 0; j < K; ++j) {
-      for (int k = j; k < K; ++k) F[j][k] = A[j][k];
+      for (int k = j; k < K; ++k) {
+        F[j][k] = A[j][k];
+        for (int i = 0; ridge > 0.0 && i <= j; ++i) F[j][k] += C[i][j] * C[i][k] * ridge;
+      }
+      largest = max(F[j][j], largest);
     }
     condition = largest * factor_and_invert();
     sound = clean * flag((condition < kMostLaneCondition) & is_safe(largest));
-    express_in_powers();
+    find_spread();
   }
 
   /// Replaces A = R^T R, held in F, by the inverse of R. Returns the trace of the inverse of A,
@@ -161,6 +172,11 @@ struct Design {
         C[j][k] = (raised - shifted) * scales[k - 1];
       }
     }
+  }
+
+  void find_spread() {
+    const int K = terms();
+    edf = splat(static_cast<double>(K));
     for (int j = 0; j < K; ++j) {
       Vec variance{};
       reach[j] = Vec{};
@@ -172,7 +188,9 @@ struct Design {
       }
       spread[j] = square_root(variance);
       sound *= flag(is_safe(spread[j]) & is_safe(C[j][j]));
+      if (ridge > 0.0) edf -= variance * ridge;
     }
+    if (ridge > 0.0) sound *= flag((edf > kLeastRidgeFreedom) & (count - edf > kLeastRidgeFreedom));
   }
 
   /// Writes one lane as a row of BatchOutput::designs.
