@@ -60,6 +60,7 @@ py::array_t<double> map_array(const Doubles& values, const Fill& fill) {
 }
 
 void register_config(py::module_& module);
+void register_sequences(py::module_& module);
 void register_curves(py::module_& module);
 void register_fit(py::module_& module);
 void register_medians(py::module_& module);

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
+
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -23,6 +25,8 @@ def split_mask(values: Any, name: str) -> tuple[Array, Mask | None]:
         return values, None
     if isinstance(values, np.ndarray) and np.ma.is_masked(values):
         return np.asarray(np.ma.getdata(values)), np.ma.getmaskarray(values)
+    if type(values) in (list, tuple) and (items := _core.read_plain_items(values)) is not None:
+        return items, None
     # NumPy would spend longer than a small fit takes on probing a series for its protocols.
     library = series_library(values)
     if library == "pandas" and type(held := values.values) is np.ndarray and held.dtype.kind != "M":

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _core
 from ._arrays import Array, Mask, is_null, split_mask
 
 _TIME_TYPES = (dt.date, dt.timedelta, np.datetime64, np.timedelta64)
@@ -43,6 +44,8 @@ def _from_objects(array: Array, name: str) -> Array:
     entries = array.ravel().tolist()
     if not any(issubclass(kind, _TIME_TYPES) for kind in set(map(type, entries))):
         return array
+    if (plain := _core.read_plain_items(entries)) is not None:
+        return plain.reshape(array.shape)
     times = [None if is_null(value) or value != value else _time(value, name) for value in entries]
     known = [value for value in times if value is not None]
     if len({value.dtype.kind for value in known}) > 1:
