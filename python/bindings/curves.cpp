@@ -1,8 +1,17 @@
 #include "bindings.hpp"
 #include "fastcurve/core/piecewise.hpp"
 #include "fastcurve/core/polynomial.hpp"
+#include "fastcurve/core/residuals.hpp"
 
 namespace fastcurve::bindings {
+namespace {
+
+std::size_t common_size(const Doubles& x, const Doubles& y) {
+  if (x.size() != y.size()) throw py::value_error("x and y must have the same size");
+  return static_cast<std::size_t>(x.size());
+}
+
+}  // namespace
 
 void register_curves(py::module_& module) {
   using core::Curve;
@@ -16,6 +25,13 @@ void register_curves(py::module_& module) {
              return map_array(x, [&](const double* in, std::size_t n, double* out) {
                curve.evaluate(in, n, out);
              });
+           })
+      .def("residuals",
+           [](const Curve& curve, const Doubles& x, const Doubles& y) {
+             return map_array(
+                 y, [&, n = common_size(x, y)](const double* in, std::size_t, double* out) {
+                   core::residuals(curve, x.data(), in, n, out);
+                 });
            })
       .def("derivative", &Curve::derivative)
       .def("integral", &Curve::integral)
@@ -58,6 +74,12 @@ void register_curves(py::module_& module) {
              return py::dict("degree"_a = pieces.degree, "breaks"_a = pieces.breaks,
                              "origins"_a = pieces.origins, "coef"_a = pieces.coef,
                              "scale"_a = pieces.scale, "domain"_a = to_pair(curve.domain()));
+           })
+      .def("piece_errors",
+           [](const PiecewisePolynomial& curve, const Doubles& x, const Doubles& y) {
+             const std::size_t n = common_size(x, y);
+             return to_array(
+                 without_gil(n, [&] { return core::piece_errors(curve, x.data(), y.data(), n); }));
            })
       .def_static("through", [](const Doubles& knots, const Doubles& values, const Pair& domain) {
         return PiecewisePolynomial(core::join_vertices(to_vector(knots), to_vector(values)),

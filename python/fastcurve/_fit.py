@@ -53,16 +53,21 @@ class Fit(Curve):
 
     def residuals(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Return ``y - fit(x)``, with NaN where either is missing or masked."""
-        fitted, observed = np.asarray(self(x)), floats(y, "y")
-        if fitted.shape != observed.shape:
-            if fitted.shape == (*observed.shape, 1) or observed.shape == (*fitted.shape, 1):
-                fitted = fitted.reshape(observed.shape)  # one of the two is a column
-            else:
-                raise ValueError(
-                    f"x and y must have the same shape, got {fitted.shape} and {observed.shape}"
-                )
-        with np.errstate(over="ignore", invalid="ignore"):
-            return observed - fitted
+        residuals = self._curve.residuals(*self._paired(x, y))
+        return residuals if residuals.ndim else residuals[()]
+
+    def _paired(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        """Return points as the core's numbers. They have one shape, or one of them is a column."""
+        at, observed = self._axis.numbers(x), floats(y, "y")
+        if not (
+            at.shape == observed.shape
+            or at.shape == (*observed.shape, 1)
+            or observed.shape == (*at.shape, 1)
+        ):
+            raise ValueError(
+                f"x and y must have the same shape, got {at.shape} and {observed.shape}"
+            )
+        return at, observed
 
     def summary(self) -> str:
         """Return the fit's statistics and parameters as a table, for printing."""

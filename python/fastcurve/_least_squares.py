@@ -50,14 +50,17 @@ class LeastSquaresFit(Fit):
         """
         refuse_both(weights, sigma)
         at = self._axis.numbers(x)
-        name = "sigma" if sigma is not None else "weights" if weights is not None else "none"
-        spread = floats({"sigma": sigma, "weights": weights, "none": 1.0}[name], name)
-        try:
-            spread = np.broadcast_to(spread, at.shape).reshape(-1)
-        except ValueError:
-            raise ValueError(
-                f"{name} must be one value or have the shape of x, {at.shape}, got {spread.shape}"
-            ) from None
+        name, spread = "none", np.empty(0)
+        if weights is not None or sigma is not None:
+            name, given = ("weights", weights) if sigma is None else ("sigma", sigma)
+            spread = floats(given, name)
+            try:
+                spread = np.broadcast_to(spread, at.shape).reshape(-1)
+            except ValueError:
+                raise ValueError(
+                    f"{name} must be one value or have the shape of x, {at.shape}, "
+                    f"got {spread.shape}"
+                ) from None
         lower, upper = self._fit.prediction_band(at, real_number(level, "level"), name, spread)
         return scalar_if_0d(lower), scalar_if_0d(upper)
 

@@ -17,6 +17,7 @@ class PiecewiseLinearFit(Fit):
     """Straight segments between vertices. The end segments continue beyond the end vertices."""
 
     __slots__ = ("_knots", "_values")
+    _curve: _core.PiecewisePolynomial
 
     def __init__(self, fit: _core.Fit, axis: Axis, knots: Floats, values: Floats) -> None:
         super().__init__(fit, axis)
@@ -58,10 +59,7 @@ class PiecewiseLinearFit(Fit):
         A point on a breakpoint belongs to the segment on its right, and points beyond the ends to
         the end segments. A missing or masked point adds nothing.
         """
-        errors = np.abs(self.residuals(x, y)).ravel()
-        errors[np.isnan(errors)] = 0.0
-        sums = np.bincount(self._segment_of(x).ravel(), errors, len(self._knots) - 1)
-        return sums.astype(np.float64, copy=False)
+        return self._curve.piece_errors(*self._paired(x, y))
 
     def to_scipy(self) -> Any:
         """Return the curve as a `scipy.interpolate.BSpline` of degree 1.
