@@ -120,3 +120,13 @@ def test_to_scipy_is_the_same_lines():
     x, y, _ = make_data("normal", 200)
     fit = fc.fit_median_spline(x, y)
     assert_allclose(fit.to_scipy()(X), fit(X), atol=1e-13)
+
+
+@pytest.mark.parametrize("values", [[0, 1, 5, 6], [9, 4, 3, -8], [0, 2, 2, 7]])
+def test_inverse_of_straight_segments(values):
+    knots = np.array([1.0, 2, 4, 7])
+    fit = fc.fit_median_spline(knots, values, 4)
+    y = np.linspace(values[0], values[-1], 1001)
+    assert np.abs(np.interp(fit.inverse(y), knots, values) - y).max() < 1e-14
+    assert fit.inverse([values[0], values[-1]]).tolist() == [1, 7]
+    assert np.isnan(fit.inverse(np.nan))

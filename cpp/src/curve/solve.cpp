@@ -1,5 +1,6 @@
 // Solving and inverting any curve, from its turning points.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -17,6 +18,7 @@ constexpr double kLargest = std::numeric_limits<double>::max();
 constexpr std::size_t kMostTableSteps = 2048;
 constexpr std::size_t kBracketsAtOnce = 512;
 constexpr double kNanosecondsPerRoot = 50.0;
+constexpr double kNanosecondsPerChord = 4.0;
 
 VectorFunction as_function(const Curve& curve) {
   return [&curve](const double* x, std::size_t n, double* out) { curve.evaluate_tile(x, n, out); };
@@ -29,6 +31,7 @@ struct RisingTable {
   double sign;
   std::vector<double> x;
   std::vector<double> y;
+  bool skips_a_stretch = false;  // on which the curve is flat
 
   RisingTable(const Curve& curve, std::vector<double> at, double direction) : sign(direction) {
     std::sort(at.begin(), at.end());
@@ -36,10 +39,19 @@ struct RisingTable {
     curve.evaluate(at.data(), at.size(), values.data());
     for (std::size_t i = 0; i < at.size(); ++i) {
       const double value = std::clamp(sign * values[i], -kLargest, kLargest);
-      if (i > 0 && value <= y.back()) continue;
+      if (i > 0 && value <= y.back()) {
+        if (at[i] != x.back() && !are_neighbours(x.back(), at[i])) skips_a_stretch = true;
+        continue;
+      }
       x.push_back(at[i]);
       y.push_back(value);
     }
+  }
+
+  /// Where the chord of step k reaches `target`; exact at both its ends.
+  double interpolate(std::size_t k, double target) const {
+    const double share = (target - y[k]) / (y[k + 1] - y[k]);
+    return share == 1.0 ? x[k + 1] : std::min(x[k] + share * (x[k + 1] - x[k]), x[k + 1]);
   }
 };
 
@@ -127,34 +139,56 @@ void Curve::inverse(const double* y, std::size_t n, Interval within, double* x) 
   std::vector<double> grid = points.x;
   const double lower = std::clamp(domain_.lower, grid.front(), grid.back());
   const double upper = std::clamp(domain_.upper, grid.front(), grid.back());
-  const std::size_t steps = std::clamp<std::size_t>(n / 4, 1, kMostTableSteps);
+  // Within the domain, a chord rounds no more than the curve's own values do.
+  const bool straight = is_piecewise_straight() && lower == grid.front() && upper == grid.back() &&
+                        std::isfinite(upper - lower) &&
+                        std::isfinite(points.y.back() - points.y.front());
+  const std::size_t steps = straight ? 1 : std::clamp<std::size_t>(n / 4, 1, kMostTableSteps);
   for (std::size_t i = 0; i <= steps; ++i) {
     const double share = static_cast<double>(i) / static_cast<double>(steps);
     grid.push_back(std::clamp(lower * (1.0 - share) + upper * share, lower, upper));
   }
   const RisingTable table(*this, std::move(grid), sign);
   const CellIndex index({table.y.begin() + 1, table.y.end() - 1});
+  const bool by_chords = straight && !table.skips_a_stretch;
 
-  for_each_run(n, kNanosecondsPerRoot, [&](std::size_t begin, std::size_t end) {
-    std::vector<Bracket> brackets;
-    for (std::size_t at = begin; at < end; at += kBracketsAtOnce) {
-      brackets.clear();
-      for (std::size_t i = at; i < std::min(end, at + kBracketsAtOnce); ++i) {
-        if (std::isinf(y[i]) || sign * y[i] < table.y.front() - points.tolerance.front() ||
-            sign * y[i] > table.y.back() + points.tolerance.back()) {
-          refuse("the curve does not reach y = ", y[i], ": it runs from ", points.y.front(), " to ",
-                 points.y.back(), "; within=(a, b) searches elsewhere");
-        }
-        const double target = std::clamp(sign * y[i], table.y.front(), table.y.back());
-        const std::size_t k = index.locate(target);
-        brackets.push_back(
-            {table.x[k], table.x[k + 1], sign * table.y[k], sign * table.y[k + 1], sign * target});
-      }
-      const std::vector<double> roots = find_roots(as_function(*this), brackets);
-      for (std::size_t i = 0; i < roots.size(); ++i)
-        x[at + i] = std::isnan(y[at + i]) ? y[at + i] : roots[i];
-    }
-  });
+  for_each_run(n, by_chords ? kNanosecondsPerChord : kNanosecondsPerRoot,
+               [&](std::size_t begin, std::size_t end) {
+                 const double least = table.y.front();
+                 const double most = table.y.back();
+                 std::vector<Bracket> brackets;
+                 std::array<double, kBracketsAtOnce> targets;
+                 std::array<std::uint32_t, kBracketsAtOnce> cells;
+                 for (std::size_t at = begin; at < end; at += kBracketsAtOnce) {
+                   const std::size_t count = std::min(kBracketsAtOnce, end - at);
+                   for (std::size_t i = 0; i < count; ++i) {
+                     targets[i] = sign * y[at + i];
+                     if (!(targets[i] < least || targets[i] > most)) continue;
+                     if (std::isinf(targets[i]) || targets[i] < least - points.tolerance.front() ||
+                         targets[i] > most + points.tolerance.back()) {
+                       refuse("the curve does not reach y = ", y[at + i], ": it runs from ",
+                              points.y.front(), " to ", points.y.back(),
+                              "; within=(a, b) searches elsewhere");
+                     }
+                     targets[i] = std::clamp(targets[i], least, most);
+                   }
+                   index.locate(targets.data(), count, cells.data());
+                   if (by_chords) {
+                     for (std::size_t i = 0; i < count; ++i)
+                       x[at + i] = table.interpolate(cells[i], targets[i]);
+                     continue;
+                   }
+                   brackets.clear();
+                   for (std::size_t i = 0; i < count; ++i) {
+                     const std::size_t k = cells[i];
+                     brackets.push_back({table.x[k], table.x[k + 1], sign * table.y[k],
+                                         sign * table.y[k + 1], sign * targets[i]});
+                   }
+                   const std::vector<double> roots = find_roots(as_function(*this), brackets);
+                   for (std::size_t i = 0; i < roots.size(); ++i)
+                     x[at + i] = std::isnan(y[at + i]) ? y[at + i] : roots[i];
+                 }
+               });
 }
 
 }  // namespace fastcurve::core

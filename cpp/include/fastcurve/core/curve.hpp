@@ -55,6 +55,8 @@ class Curve {
   /// Ascending x in the finite range `within`, between which the curve is continuous and monotone.
   /// A jump lies between two neighbouring doubles, both listed.
   virtual std::vector<double> turning_points(Interval within) const = 0;
+  /// Whether it is a straight line from each of those points to the next.
+  virtual bool is_piecewise_straight() const { return false; }
   /// How far rounding in the fit may have moved the value at an x in the domain.
   virtual double rounding_error(double x) const = 0;
 

@@ -35,6 +35,7 @@ class PiecewisePolynomial final : public Curve {
   std::shared_ptr<const Curve> differentiate(int order) const override;
   double integrate(double a, double b) const override;
   std::vector<double> turning_points(Interval within) const override;
+  bool is_piecewise_straight() const override { return pieces_.degree == 1; }
   double rounding_error(double x) const override;
 
   Polynomial piece(std::size_t index) const;
