@@ -2,6 +2,7 @@
 
 import pickle
 import signal
+import traceback
 import tracemalloc
 
 import numpy as np
@@ -331,12 +332,17 @@ def test_a_float32_cube_is_not_copied():
 def test_a_signal_stops_a_long_call(ridge):
     y = np.broadcast_to(noisy(20_000, 1), (20_000, 10**7))  # 2e11 points, which take no memory
     x = np.arange(len(y))
-    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.1)
+
+    def interrupt_the_core(number, frame):
+        if "fit_grid" in traceback.extract_stack(frame)[-1].line:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGALRM, interrupt_the_core)
+    signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
     try:
-        with pytest.raises(KeyboardInterrupt) as caught:
+        with pytest.raises(KeyboardInterrupt):
             fc.fit_polynomial_batch(x, y, 1, ridge=ridge)
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, before)
-    assert "fit_grid" in str(caught.traceback[-1].statement)

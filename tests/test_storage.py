@@ -140,6 +140,8 @@ def test_forged_streams_and_time_axes_are_refused_or_harmless():
 )
 def test_files_of_every_format_version_open_whole(path):
     """Each holds a fit to y = 1 + 2x on x = 0 .. 29, with noise of at most 0.01."""
+    if path.stem == "batch":
+        pytest.importorskip("numpy", "2")  # whose arrays it holds
     loaded = (fc.from_json if path.suffix == ".json" else pickle.loads)(path.read_bytes())
     if path.suffix == ".json" and path.parent.name == "v1":
         assert json.loads(loaded.to_json()) == json.loads(path.read_text())

@@ -15,8 +15,7 @@ from ._input import Data, NanPolicy, omits_nan, prepare
 from ._labels import check_grouped_integers, read_labels
 from ._options import real_number, whole_number
 from ._polynomial import PolynomialFit
-
-__all__ = ["PolynomialBatch", "fit_polynomial_batch"]
+from ._storage import VERSION, refuse_newer
 
 
 class Results:
@@ -143,10 +142,11 @@ class PolynomialBatch:
         return f"PolynomialBatch(degree={self.degree}, shape={self.shape}, ok={fitted})"
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._results, self._axis.state(), self._keys
+        return VERSION, self._results, self._axis.state(), self._keys
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._results, axis, self._keys = state
+        refuse_newer(state[0])
+        _, self._results, axis, self._keys = state
         self._axis = axis_from_state(axis)
 
 

@@ -9,8 +9,6 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arrays import Array
 
-__all__ = ["polyfit"]
-
 
 def polyfit(
     x: ArrayLike,

@@ -68,11 +68,7 @@ def from_json(text: str | bytes) -> Any:
     if not isinstance(body, dict) or body.get("format") != "fastcurve":
         raise ValueError("this JSON is not a saved fastcurve fit")
     version = body.get("version")
-    if isinstance(version, int | float) and version > VERSION:
-        raise ValueError(
-            f"the saved fit has format version {version}, which is newer than this release reads "
-            f"({VERSION}); upgrade fastcurve"
-        )
+    refuse_newer(version)
     try:
         if body.pop("checksum", None) != _checksum(body) or version != VERSION:
             raise ValueError("its checksum does not match")
@@ -90,6 +86,14 @@ def from_json(text: str | bytes) -> Any:
 
 
 from_json.__module__ = "fastcurve"  # pickles name it, so its name must outlive this file's
+
+
+def refuse_newer(version: Any) -> None:
+    if isinstance(version, int | float) and version > VERSION:
+        raise ValueError(
+            f"the saved fit has format version {version}, which is newer than this release reads "
+            f"({VERSION}); upgrade fastcurve"
+        )
 
 
 def stored_array(state: State, name: str, size: int | None = None) -> Floats:

@@ -158,7 +158,6 @@ std::vector<double> fit_batch(const SeriesGrid& grid, const Batch& batch) {
         block.rows = rows;
         block.shared = shared;
         block.omit_nan = data.omit_nan;
-        block.single_precision = data.y.element == Element::f32;
         block.x = to_panel(data.x, along.x, block.series, buffers[0]);
         const auto floats = in_place<float>(data.y, along.y);
         block.y = floats ? *floats : to_panel(data.y, along.y, block.series, buffers[1]);

@@ -46,8 +46,7 @@ class GroupReader {
             panel(data_.x, buffers_[0]),
             panel(data_.y, buffers_[1]),
             panel(data_.weighting != Weighting::none ? data_.w : Column(), buffers_[2]),
-            panel(data_.mask, buffers_[3]),
-            data_.y.element == Element::f32};
+            panel(data_.mask, buffers_[3])};
   }
 
   /// Valid until the next call of either function.

@@ -74,7 +74,7 @@ void BatchSolver::fit_block(const Block& block) {
   if (block.shared) shared_design_.resize(Batch::design_size(batch_.degree));
   scratch_.resize(std::max(scratch_.size(), simd::kMaxLanes * (block.rows * (2 * terms + 1) + 1)));
   simd::kernels().batch->fit(
-      {terms, unit_nodes_.data(), batch_.ridge, block.single_precision, block.omit_nan,
+      {terms, unit_nodes_.data(), batch_.ridge, block.omit_nan,
        batch_.weighting == Weighting::sigma, block.shared, block.series, block.rows, block.lengths,
        block.x, block.y, roots(block)},
       {block.first, block.step, batch_.coef, batch_.standard_errors, batch_.rss, batch_.n,

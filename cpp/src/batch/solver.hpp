@@ -22,7 +22,6 @@ struct Block {
   simd::Panel y{};
   simd::Panel w{};  // weights or sigma; data is null if there are none, as for the mask
   simd::Panel mask{};
-  bool single_precision = false;  // y was given as float32
 };
 
 /// One thread's share of a batch.

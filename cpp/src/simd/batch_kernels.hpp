@@ -29,7 +29,6 @@ struct BatchTask {
   int terms;                 // K = degree + 1
   const double* unit_nodes;  // (K - 1): Newton nodes that suit [-1, 1]
   double ridge;
-  bool single_precision;  // y was given as float32
   bool omit_nan;
   bool known_noise;  // errors do not rest on the residuals
   bool shared;       // x and root are the same for every series of the batch

@@ -12,8 +12,6 @@ namespace {
 // Residuals are rounded by 1e-16 of y. Below this share of the sum of squares, that shows in the
 // eleventh digit of rss,
 constexpr double kLeastResidualShare = 1e-9;
-// or below this in the eighth, which is more than float32 holds of y itself,
-constexpr double kLeastSingleResidualShare = 1e-17;
 // and below this share of the sum about zero, rss is nothing but rounding for any solver.
 constexpr double kRoundingShare = 1e-30;
 // A power's coefficient keeps 11 digits, of itself or of its standard error, up to this much
@@ -31,7 +29,6 @@ template <int Fixed>
 struct LaneFit {
   static constexpr int kRoom = Design<Fixed>::kRoom;
 
-  double least_residual_share;
   Vec newton[kRoom];
   Vec coef[kRoom];
   Vec rss;
@@ -114,7 +111,7 @@ struct LaneFit {
 
     const Vec lift = level / design.F[0][0];
     const Vec floor = (squares + lift * lift) * kRoundingShare;
-    Vec trusted = flag(is_safe(squares) & ((rss > squares * least_residual_share) | (rss < floor)));
+    Vec trusted = flag(is_safe(squares) & ((rss > squares * kLeastResidualShare) | (rss < floor)));
     if (penalised) {
       trusted *= flag((rss > floor) &
                       (total * kOnePassMagnification > squares * square_root(design.count)));
@@ -264,8 +261,6 @@ void fit_lanes(const BatchTask& task, const BatchOutput& out, Vec* scratch) {
   }
 
   LaneFit<Fixed> fit;
-  fit.least_residual_share =
-      task.single_precision ? kLeastSingleResidualShare : kLeastResidualShare;
   for (std::size_t first = 0; first < task.series; first += kLanes) {
     const int count = task.series - first < kLanes ? static_cast<int>(task.series - first) : kLanes;
     const LaneReader y(task.y, first, count);
