@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <vector>
 
 #include "linalg/wide.hpp"
@@ -32,6 +33,18 @@ WideMatrix cholesky(const WideMatrix& a);
 
 /// The inverse of an upper triangular matrix.
 WideMatrix invert_upper(const WideMatrix& r);
+
+/// The exponent of the largest of entry(0) .. entry(n - 1).
+template <class Entry>
+int largest_exponent(Eigen::Index n, const Entry& entry) {
+  constexpr int kAllZero = -(1 << 24);
+  int largest = kAllZero;
+  for (Eigen::Index i = 0; i < n; ++i) {
+    const Wide value = entry(i);
+    if (!value.is_zero()) largest = std::max(largest, value.exponent());
+  }
+  return largest;
+}
 
 /// Rounded, column by column.
 template <class Dense>

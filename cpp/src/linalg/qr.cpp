@@ -39,18 +39,6 @@ double pivot_ratio(const Qr<Eigen::MatrixXd>& qr) {
   return qr.maxPivot() / qr.matrixQR().diagonal().cwiseAbs().minCoeff();
 }
 
-/// The exponent of the largest of entry(0) .. entry(n - 1).
-template <class Entry>
-int largest_exponent(Eigen::Index n, const Entry& entry) {
-  constexpr int kAllZero = -(1 << 24);
-  int largest = kAllZero;
-  for (Eigen::Index i = 0; i < n; ++i) {
-    const Wide value = entry(i);
-    if (!value.is_zero()) largest = std::max(largest, value.exponent());
-  }
-  return largest;
-}
-
 }  // namespace
 
 double condition(const Eigen::MatrixXd& a) { return pivot_ratio(a.colPivHouseholderQr()); }

@@ -22,14 +22,20 @@ Uncertainty make_uncertainty(const Polynomial& curve, const CovarianceFactors& f
     result.components.push_back(std::make_shared<Polynomial>(
         curve.basis(), to_doubles(factors.newton.col(j)), curve.domain()));
   }
+  // Scaled to near 1, the rows give each covariance to within rounding of its two standard errors.
+  Eigen::MatrixXd rows(powers.cols(), terms);
+  Eigen::VectorXi exponents(terms);
   for (Eigen::Index i = 0; i < terms; ++i) {
+    exponents[i] = largest_exponent(powers.cols(), [&](Eigen::Index k) { return powers(i, k); });
+    for (Eigen::Index k = 0; k < powers.cols(); ++k) {
+      rows(k, i) = static_cast<double>(ldexp(powers(i, k), -exponents[i]));
+    }
     for (Eigen::Index j = 0; j <= i; ++j) {
-      Wide sum;
-      for (Eigen::Index k = 0; k < powers.cols(); ++k) sum.add_product(powers(i, k), powers(j, k));
-      sum *= variance;
+      const Wide entry =
+          ldexp(variance * rows.col(i).dot(rows.col(j)), exponents[i] + exponents[j]);
       result.covariance[i * terms + j] = result.covariance[j * terms + i] =
-          static_cast<double>(sum);
-      if (i == j) result.standard_errors[i] = static_cast<double>(sqrt(sum));
+          static_cast<double>(entry);
+      if (i == j) result.standard_errors[i] = static_cast<double>(sqrt(entry));
     }
   }
   return result;
