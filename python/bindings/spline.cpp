@@ -60,7 +60,7 @@ void register_spline(py::module_& module) {
       .def(py::init([](int degree, const std::optional<Doubles>& knots, std::optional<int> count,
                        std::optional<double> smoothing, std::optional<double> edf,
                        std::function<std::string(double)> x_text) {
-        SplineOptions options{degree, {}, count, false, smoothing, edf, 0, std::move(x_text)};
+        SplineOptions options{degree, {}, count, smoothing, edf, std::move(x_text)};
         if (knots) options.knots = to_vector(*knots);
         check_spline_options(options);
         return options;

@@ -25,7 +25,6 @@ struct Points {
     y.push_back(y_value);
     w.push_back(weight);
   }
-  simd::Tile tile() const { return {x.data(), y.data(), w.data(), size(), false}; }
 };
 
 class Rows {

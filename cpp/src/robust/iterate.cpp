@@ -88,15 +88,21 @@ double typical_rejected(OrderedRows& rows, const Curve& curve) {
   return sizes.empty() ? HUGE_VAL : median(sizes.data(), sizes.size(), sizes.data());
 }
 
+/// The size that only a minority exceeds, for a curve with this many parameters to place on rows.
+double majority_size(std::vector<double>& sizes, double parameters) {
+  const std::size_t n = sizes.size();
+  const std::size_t rank = std::min(n - 1, static_cast<std::size_t>((n + parameters) / 2));
+  std::nth_element(sizes.begin(), sizes.begin() + rank, sizes.end());
+  return sizes[rank];
+}
+
 }  // namespace
 
 double majority_residual(OrderedRows& rows, double parameters) {
   const std::size_t n = rows.size();
-  const std::size_t rank = std::min(n - 1, static_cast<std::size_t>((n + parameters) / 2));
   std::vector<double> sizes(n);
   for (std::size_t i = 0; i < n; ++i) sizes[i] = std::abs(rows.z()[i]);
-  std::nth_element(sizes.begin(), sizes.begin() + rank, sizes.end());
-  return sizes[rank];
+  return majority_size(sizes, parameters);
 }
 
 Estimate first_estimate(OrderedRows& rows, const Fit& fit, bool heed_neighbours) {
@@ -110,9 +116,7 @@ Estimate first_estimate(OrderedRows& rows, const Fit& fit, bool heed_neighbours)
     levels[k] = std::abs(rows.y()[i]);
   }
   const double parameters = fit.statistics().edf;
-  const std::size_t rank = std::min(count - 1, static_cast<std::size_t>((count + parameters) / 2));
-  std::nth_element(sizes.begin(), sizes.begin() + rank, sizes.end());
-  double scale = sizes[rank] / kNormalQuartile;
+  double scale = majority_size(sizes, parameters) / kNormalQuartile;
   const double freedom = 0.5 * (count - parameters);
   for (int round = 0; round < kFirstScaleRounds && scale > 0.0 && scale < HUGE_VAL; ++round) {
     double squares = 0.0;

@@ -44,7 +44,7 @@ std::vector<double> given_knots(const SplineOptions& options, Interval domain) {
   constexpr double kRounding = 0x1p-50;
   const double slack = kRounding * std::max(std::abs(domain.lower), std::abs(domain.upper));
   for (const double knot : knots) {
-    if (!options.trim_knots && (knot < domain.lower - slack || knot > domain.upper + slack)) {
+    if (knot < domain.lower - slack || knot > domain.upper + slack) {
       refuse("knots must lie within the range of x, from ", x_text(options, domain.lower), " to ",
              x_text(options, domain.upper), ", got ", x_text(options, knot));
     }

@@ -119,7 +119,7 @@ SplineFit make_fit(const SplineSource& source, const CellData& data, const Splin
           });
   return {std::move(fit), basis.knots, coef_of(basis, solution.coef, data, units),
           options.smoothing.value_or(solution.lambda),
-          options.smoothing ? options.smoothing_exponent : smoothing_exponent(basis, units)};
+          options.smoothing ? 0 : smoothing_exponent(basis, units)};
 }
 
 }  // namespace fastcurve::core

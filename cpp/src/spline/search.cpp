@@ -63,8 +63,7 @@ SplineSolution smooth(const SplineSource& source, const CellData& data,
   const SmoothingScale scale(data, problem);
   if (options.edf) return problem.solve(scale.by_edf(*options.edf));
   if (!options.smoothing) return scale.unblurred(scale.by_reml());
-  const int exponent =
-      options.smoothing_exponent - smoothing_exponent(problem.basis(), source.survey.units());
+  const int exponent = -smoothing_exponent(problem.basis(), source.survey.units());
   return problem.solve(scale.limited(std::ldexp(*options.smoothing, exponent)));
 }
 

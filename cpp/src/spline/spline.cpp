@@ -48,16 +48,6 @@ SplineFit::SplineFit(Fit fit, std::vector<double> knots, std::vector<double> coe
 
 double SplineFit::smoothing() const { return std::ldexp(smoothing_, smoothing_exponent_); }
 
-SplineOptions SplineFit::fixed_options() const {
-  SplineOptions options;
-  options.degree = degree();
-  options.knots = knots_;
-  options.trim_knots = true;
-  options.smoothing = smoothing_;
-  options.smoothing_exponent = smoothing_exponent_;
-  return options;
-}
-
 void check_spline_options(const SplineOptions& options) {
   if (options.degree < 1 || options.degree > PiecewisePolynomial::kMostDegree) {
     refuse("degree must be between 1 and ", PiecewisePolynomial::kMostDegree, ", got ",

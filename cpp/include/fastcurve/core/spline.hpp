@@ -19,15 +19,11 @@ struct SplineOptions {
   /// With neither, there are as many as the data's detail needs.
   std::optional<std::vector<double>> knots;
   std::optional<int> knot_count;
-  /// Leave out given knots that lie beyond the data instead of refusing them.
-  bool trim_knots = false;
 
   /// At most one of these: the factor on the integral of f''^2 (f'^2 at degree 1), or the degrees
   /// of freedom wanted. With neither, REML chooses.
   std::optional<double> smoothing;
   std::optional<double> edf;
-  /// `smoothing` is multiplied by 2 to this power, as the cube of x's unit may not fit a double.
-  int smoothing_exponent = 0;
 
   /// How an error message writes an x; as a number if empty.
   std::function<std::string(double)> x_text;
@@ -49,10 +45,6 @@ class SplineFit : public Fit {
   const std::vector<double>& coef() const { return coef_; }
   /// Rounded; infinite or zero beyond a double's range.
   double smoothing() const;
-
-  /// Options that fix this fit's knots and smoothing, in any units, for one pass and one solve on
-  /// the same data with other weights.
-  SplineOptions fixed_options() const;
 
  private:
   std::vector<double> knots_;
