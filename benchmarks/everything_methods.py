@@ -101,7 +101,8 @@ def band(kind: str, method: str, n: int) -> Contest:
 
 
 def is_outlier(n: int) -> Contest:
-    t, (x, y) = twins("cubic"), points(n)
+    t, (x, noise) = twins("cubic"), points(n)
+    y = spiked(np.exp(2 * x) + 0.01 * noise)
     fit = fc.fit_polynomial(t.x, spiked(t.y), 3, robust=True)
     curve, reach = t.values["polyval"], 4.685 * fit.residual_std
     return partial(fit.is_outlier, x, y), {"polyval": lambda: np.abs(y - curve(x)) > reach}
@@ -130,7 +131,8 @@ def single_calls(kind: str) -> dict[str, tuple[Work, str, Work]]:
         "solve": (partial(fit.solve, 3.0), label, calculus[2]),
         "summary": (fit.summary, "statsmodels", lambda: str(model.summary())),
         # A bare curve would be no peer: a saved fit keeps its statistics and bands.
-        "pickle, by to_json and from_json": (reloaded(fit), "statsmodels", reloaded(model)),
+        "pickle": (reloaded(fit), "statsmodels", reloaded(model)),
+        "JSON": (lambda: fc.from_json(fit.to_json()), "statsmodels' pickle", reloaded(model)),
     }
 
 

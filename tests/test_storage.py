@@ -47,6 +47,18 @@ def test_layout_and_encoding_of_the_text_do_not_matter(text):
         assert fc.from_json(form)(GRID).tolist() == fc.from_json(text)(GRID).tolist()
 
 
+def test_pickles_hold_the_fields_of_the_json_and_nothing_of_numpy(text):
+    pickled = pickle.dumps(fc.from_json(text))
+    assert b"numpy" not in pickled
+    assert pickle.loads(pickled).to_json() == text
+
+
+def test_a_newer_pickle_says_so():
+    load, (fields,) = fc.fit_polynomial([0, 1], [1, 3], 1).__reduce__()
+    with pytest.raises(ValueError, match="version 2, which is newer"):
+        load({**fields, "version": 2})
+
+
 def test_truncated_edited_and_newer_files_say_so(text):
     for length in range(0, len(text), len(text) // 40):
         with pytest.raises(ValueError, match="truncated"):
@@ -147,9 +159,9 @@ def test_files_of_every_format_version_open_whole(path):
         assert json.loads(loaded.to_json()) == json.loads(path.read_text())
     if path.stem == "batch":
         loaded = loaded[1]
-    fit = loaded.solve() if path.stem == "stream" else loaded
+    fit = loaded.solve() if path.stem.startswith("stream") else loaded
     x = np.arange(30)
-    at = np.datetime64("2020-01-01") + x.astype("m8[D]") if path.stem == "dates" else x
+    at = np.datetime64("2020-01-01") + x.astype("m8[D]") if path.stem.startswith("dates") else x
     assert_allclose(fit(at), 2 + 0 * x if path.stem == "derivative" else 1 + 2 * x, atol=0.02)
     if isinstance(fit, fc.LeastSquaresFit):
         assert fit.n == 30

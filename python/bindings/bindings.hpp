@@ -37,8 +37,10 @@ core::Data to_data(const py::tuple& data);
 std::vector<double> to_vector(const Doubles& values);
 py::array_t<double> to_array(const std::vector<double>& values);
 
-/// An uninitialised array of the same shape.
-py::array_t<double> empty_like(const Doubles& values);
+std::vector<py::ssize_t> shape_of(const py::array& values);
+
+/// A float in place of an array of no dimensions.
+py::object float_if_0d(py::array_t<double> values);
 
 /// Returns work(), which must not touch Python objects, letting other threads run meanwhile unless
 /// it reads so few rows that winning the GIL back could take far longer than the work.
@@ -50,17 +52,18 @@ auto without_gil(std::size_t rows, const Work& work) {
   return work();
 }
 
-/// The array, in the shape of `values`, that fill(in, n, out) writes.
+/// What fill(in, n, out) writes: an array in the shape of `values`, or a float for a scalar.
 template <class Fill>
-py::array_t<double> map_array(const Doubles& values, const Fill& fill) {
-  py::array_t<double> result = empty_like(values);
+py::object map_array(const Doubles& values, const Fill& fill) {
+  py::array_t<double> result(shape_of(values));
   const auto n = static_cast<std::size_t>(values.size());
   without_gil(n, [&, in = values.data(), out = result.mutable_data()] { fill(in, n, out); });
-  return result;
+  return float_if_0d(std::move(result));
 }
 
 void register_config(py::module_& module);
 void register_sequences(py::module_& module);
+void register_times(py::module_& module);
 void register_curves(py::module_& module);
 void register_fit(py::module_& module);
 void register_medians(py::module_& module);
@@ -71,3 +74,21 @@ void register_segments(py::module_& module);
 void register_spline(py::module_& module);
 
 }  // namespace fastcurve::bindings
+
+/// pybind11's own caster makes an empty array and then converts the argument, even one that needs
+/// no conversion. That would be half the time of evaluating a curve at a few points.
+template <>
+struct pybind11::detail::type_caster<fastcurve::bindings::Doubles> {
+  using Doubles = fastcurve::bindings::Doubles;
+  PYBIND11_TYPE_CASTER(Doubles, handle_type_name<Doubles>::name);
+
+  type_caster() : value(reinterpret_steal<Doubles>(handle())) {}
+
+  bool load(handle source, bool /*convert*/) {
+    value = Doubles::check_(source) ? reinterpret_borrow<Doubles>(source) : Doubles::ensure(source);
+    return static_cast<bool>(value);
+  }
+  static handle cast(const Doubles& values, return_value_policy /*policy*/, handle /*parent*/) {
+    return values.inc_ref();
+  }
+};

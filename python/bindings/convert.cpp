@@ -68,9 +68,13 @@ py::array_t<double> to_array(const std::vector<double>& values) {
   return array;
 }
 
-py::array_t<double> empty_like(const Doubles& values) {
-  return py::array_t<double>(
-      std::vector<py::ssize_t>(values.shape(), values.shape() + values.ndim()));
+std::vector<py::ssize_t> shape_of(const py::array& values) {
+  return {values.shape(), values.shape() + values.ndim()};
+}
+
+py::object float_if_0d(py::array_t<double> values) {
+  if (values.ndim() == 0) return py::float_(*values.data());
+  return std::move(values);
 }
 
 }  // namespace fastcurve::bindings

@@ -11,6 +11,12 @@ std::size_t common_size(const Doubles& x, const Doubles& y) {
   return static_cast<std::size_t>(x.size());
 }
 
+using Within = std::optional<Pair>;
+
+core::Interval range(const core::Curve& curve, const Within& within) {
+  return within ? to_interval(*within) : curve.domain();
+}
+
 }  // namespace
 
 void register_curves(py::module_& module) {
@@ -36,13 +42,13 @@ void register_curves(py::module_& module) {
       .def("derivative", &Curve::derivative)
       .def("integral", &Curve::integral)
       .def("solve",
-           [](const Curve& curve, double y, const Pair& within) {
-             return to_array(curve.solve(y, to_interval(within)));
+           [](const Curve& curve, double y, const Within& within) {
+             return to_array(curve.solve(y, range(curve, within)));
            })
       .def("inverse",
-           [](const Curve& curve, const Doubles& y, const Pair& within) {
+           [](const Curve& curve, const Doubles& y, const Within& within) {
              return map_array(y, [&](const double* in, std::size_t n, double* out) {
-               curve.inverse(in, n, to_interval(within), out);
+               curve.inverse(in, n, range(curve, within), out);
              });
            })
       .def_property_readonly("domain", [](const Curve& curve) { return to_pair(curve.domain()); });

@@ -12,10 +12,11 @@ using SharedCurve = std::shared_ptr<const core::Curve>;
 /// band(x, n, lower, upper) fills two arrays in the shape of x.
 template <class Band>
 py::tuple two_arrays(const Doubles& x, const Band& band) {
-  py::array_t<double> upper = empty_like(x);
+  py::array_t<double> upper(shape_of(x));
   const auto fill = [&, out = upper.mutable_data()](const double* in, std::size_t n,
                                                     double* lower) { band(in, n, lower, out); };
-  return py::make_tuple(map_array(x, fill), upper);
+  py::object lower = map_array(x, fill);
+  return py::make_tuple(std::move(lower), float_if_0d(std::move(upper)));
 }
 
 template <class Field>
@@ -99,7 +100,7 @@ void register_fit(py::module_& module) {
                                });
            })
       .def("prediction_band", [](const Fit& fit, const Doubles& x, double level,
-                                 const std::string& name, const py::array& values) {
+                                 const std::string& name, py::handle values) {
         const core::Weighting weighting = to_weighting(name);
         const core::Column spread = to_column(values);
         return two_arrays(x, [&](const double* in, std::size_t n, double* lower, double* upper) {

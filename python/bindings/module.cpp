@@ -5,6 +5,7 @@ PYBIND11_MODULE(_core, module) {
   module.doc() = "The compiled core of fastcurve. Private: use the fastcurve package.";
   register_config(module);
   register_sequences(module);
+  register_times(module);
   register_curves(module);
   register_fit(module);
   register_medians(module);

@@ -18,7 +18,7 @@ from ._polyfit import polyfit
 from ._polynomial import PolynomialFit, fit_polynomial
 from ._segments import SegmentsFit, fit_segments
 from ._spline import SplineFit, fit_spline
-from ._storage import from_json
+from ._storage import _from_saved, from_json  # noqa: F401 (pickles name the first)
 
 __all__ = [
     "Curve",

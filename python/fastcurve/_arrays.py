@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import NDArray
 
 from . import _core
@@ -21,7 +22,7 @@ _FEW_ENTRIES = 4096
 
 def split_mask(values: Any, name: str) -> tuple[Array, Mask | None]:
     """Return `values` as an array, and its mask if any entry is masked."""
-    if type(values) is np.ndarray:
+    if type(values) is ndarray:
         return values, None
     if isinstance(values, np.ndarray) and np.ma.is_masked(values):
         return np.asarray(np.ma.getdata(values)), np.ma.getmaskarray(values)
@@ -107,7 +108,7 @@ def check_integers(values: Any, name: str) -> None:
 
 def floats(values: Any, name: str) -> Floats:
     """Return real numbers of any shape as float64, with NaN for those missing or masked."""
-    if type(values) is np.ndarray and values.dtype is FLOAT64:
+    if type(values) is ndarray and values.dtype is FLOAT64:
         return values
     return as_floats(*split_mask(values, name), name)
 

@@ -3,27 +3,36 @@
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
-from ._arrays import FLOAT64, Array, Floats, Mask, as_floats, extremes
+from . import _core
+from ._arrays import FLOAT64, Array, Floats, Mask, as_floats
 from ._dates import attoseconds, read_x, tick_length
+from ._options import real_number
 
-_NAT = np.iinfo(np.int64).min
+_NAT, _LATEST = -(2**63), 2**63 - 1
 _KINDS = {"M": "dates", "m": "durations"}
 _DAY = np.timedelta64(1, "D")
-_INT64 = np.dtype(np.int64)
+_DAY_ATTOSECONDS = attoseconds(_DAY)
+_KEPT = {(kind, unit): np.dtype(f"{kind}8[{unit}]") for kind in _KINDS for unit in ("us", "ns")}
 
 
 class Axis:
     """x as plain numbers. Every argument that means an x goes through a fit's axis."""
 
-    origin: Any = None
-    time_unit: Any = None
+    @property
+    def origin(self) -> Any:
+        return None
+
+    @property
+    def time_unit(self) -> Any:
+        return None
 
     def numbers(self, x: Any, name: str = "x") -> Floats:
         """Return x of any shape as the core's numbers, with NaN for what is missing."""
-        if type(x) is np.ndarray and x.dtype is FLOAT64:
+        if type(x) is ndarray and x.dtype is FLOAT64:
             return x
-        if type(x) is np.ndarray and x.dtype.char == "f":
+        if type(x) is ndarray and x.dtype.char == "f":
             return x.astype(FLOAT64)
         array, mask = read_x(x, name)
         if array.dtype.kind in _KINDS:
@@ -37,8 +46,8 @@ class Axis:
 
     def number(self, x: Any, name: str) -> float:
         """Return one x as the core's number."""
-        if self is NUMBERS and type(x) is float:
-            return x
+        if self is NUMBERS and type(x) in (float, int):
+            return real_number(x, name)
         numbers = self.numbers(x, name)
         if numbers.ndim != 0:
             raise ValueError(f"{name} must be a single value, got shape {numbers.shape}")
@@ -57,34 +66,40 @@ NUMBERS = Axis()
 class TimeAxis(Axis):
     """Dates or durations, as ``(x - origin) / time_unit``.
 
-    `first` and `last` are the ends of the data, kept so that they come back exactly.
+    `first` and `last`, the ends of the data in ticks of `dtype`, always come back exactly.
     """
 
-    def __init__(self, first: Any, last: Any, time_unit: Any) -> None:
-        self._first, self._last = first, last
-        self._dtype = first.dtype
-        self.origin = first if self._dtype.kind == "M" else first - first
-        self.time_unit = time_unit
-        self._origin_attoseconds = attoseconds(self.origin)
-        self._unit_attoseconds = attoseconds(time_unit)
+    def __init__(self, first: int, last: int, dtype: np.dtype[Any], time_unit: Any) -> None:
+        self._first, self._last, self._dtype = first, last, dtype
+        self._start = first if dtype.kind == "M" else 0
+        self._unit = time_unit
+        self._unit_attoseconds = _DAY_ATTOSECONDS if time_unit is _DAY else attoseconds(time_unit)
+        self._own_scale = self._scale(dtype)
+
+    @property
+    def origin(self) -> Any:
+        return np.int64(self._start).view(self._dtype)
+
+    @property
+    def time_unit(self) -> Any:
+        return self._unit
 
     @classmethod
     def spanning(cls, used: Array, time_unit: Any) -> "TimeAxis":
         """Return the axis for a fit to these dates or durations, among which NaT is ignored."""
         unit = _DAY if time_unit is None else _checked_unit(time_unit)
-        ticks = used.view(_INT64)
-        least, most = extremes(ticks) if ticks.size else (0, 0)
-        if least == _NAT:
-            least, most = (0, 0) if most == _NAT else extremes(ticks[ticks != _NAT])
-        length, dtype = tick_length(used.dtype), used.dtype
+        least, most = _core.tick_range(used) or (0, 0)
+        length, kind = tick_length(used.dtype), used.dtype.kind
         resolution, kept_length = ("ns", 10**9) if length < 10**12 else ("us", 10**12)
         first, last = least * length // kept_length, most * length // kept_length
-        if not _NAT < first <= last < 2**63:
-            kept = np.dtype(f"{dtype.kind}8[{resolution}]")
-            raise ValueError(f"x holds {_KINDS[dtype.kind]} beyond the range of {kept}")
-        return cls(dtype.type(first, resolution), dtype.type(last, resolution), unit)
+        kept = _KEPT[kind, resolution]
+        if not _NAT < first <= last <= _LATEST:
+            raise ValueError(f"x holds {_KINDS[kind]} beyond the range of {kept}")
+        return cls(first, last, kept, unit)
 
     def numbers(self, x: Any, name: str = "x") -> Floats:
+        if type(x) is ndarray and x.dtype == self._dtype:
+            return _core.tick_offsets(x, *self._own_scale)
         array, mask = read_x(x, name)
         if array.dtype.kind != self._dtype.kind:
             if array.dtype.kind in "fO" and np.isnan(as_floats(array, mask, name)).all():
@@ -95,53 +110,37 @@ class TimeAxis(Axis):
         return self.offsets(array, mask)
 
     def offsets(self, times: Array, mask: Mask | None = None) -> Floats:
-        """Return ``(times - origin) / time_unit``, subtracting in integers, which is exact."""
-        length, unit = tick_length(times.dtype), self._unit_attoseconds
-        start, rest = divmod(self._origin_attoseconds, length)
-        ticks = times.view(_INT64)
-        least, most = extremes(ticks) if ticks.size else (0, 0)
-        result = np.empty(ticks.shape)
-        if max(abs(start), start - least, most - start) < 2**63:
-            np.subtract(ticks, start, result)  # in integers, and then converted
-        else:  # in two halves, as the difference would overflow
-            high, low = divmod(start, 2**32)
-            result[...] = ((ticks >> 32) - float(high)) * 2**32 + ((ticks & (2**32 - 1)) - low)
-        if rest:
-            result -= rest / length
-        if unit >= length:
-            result /= unit / length
-        else:
-            result *= length / unit
-        if least == _NAT:
-            result[ticks == _NAT] = np.nan
+        """Return ``(times - origin) / time_unit``, with NaN for what is missing."""
+        scale = self._own_scale if times.dtype == self._dtype else self._scale(times.dtype)
+        result = _core.tick_offsets(times, *scale)
         if mask is not None:
             result[mask] = np.nan
         return result
 
+    def _scale(self, dtype: np.dtype[Any]) -> tuple[int, float, float, float]:
+        """Return the core's `TickScale` for times of this type."""
+        length, unit = tick_length(dtype), self._unit_attoseconds
+        origin = self._start * tick_length(self._dtype)
+        start = min(max(origin // length, _NAT), _LATEST)
+        rest = (origin - start * length) / length
+        return (
+            (start, rest, 1.0, unit / length)
+            if unit >= length
+            else (start, rest, length / unit, 1.0)
+        )
+
     def values(self, numbers: Floats) -> Array:
-        per_unit = self._unit_attoseconds / tick_length(self._dtype)
-        missing = np.isnan(numbers)
-        start = int(self.origin.astype(np.int64))
-        with np.errstate(over="ignore"):
-            steps = np.rint(np.where(missing, 0.0, numbers) * per_unit)
-        ends = np.array([self._first, self._last])
-        at_first, at_last = (numbers == end for end in self.offsets(ends))
-        if (~(at_first | at_last) & (np.abs(steps + start) >= 2.0**63)).any():
+        ticks = _core.ticks_at(numbers, (self._first, self._last), *self._own_scale)
+        if ticks is None:
             raise ValueError(f"the result lies beyond the range of {self._dtype}")
-        steps = np.where(at_first | at_last, 0.0, steps)
-        half = np.trunc(steps / 2)  # a step may be longer than an int64 holds
-        ticks = (start + half.astype(np.int64)) + (steps - half).astype(np.int64)
-        times = np.where(missing, _NAT, ticks).view(self._dtype)
-        return np.asarray(np.where(at_first, self._first, np.where(at_last, self._last, times)))
+        return ticks.view(self._dtype)
 
     def value(self, number: float) -> Any:
         return self.values(np.array(number))[()]
 
     def state(self) -> dict[str, str]:
         # Integers as text, because many JSON readers would round them to doubles.
-        first, last, unit = (
-            str(time.astype(np.int64)) for time in (self._first, self._last, self.time_unit)
-        )
+        first, last, unit = map(str, (self._first, self._last, self._unit.astype(np.int64)))
         dtypes = {"dtype": str(self._dtype), "unit_dtype": str(self.time_unit.dtype)}
         return {"first": first, "last": last, "unit": unit, **dtypes}
 
@@ -150,10 +149,13 @@ def axis_from_state(state: dict[str, str] | None) -> Axis:
     if state is None:
         return NUMBERS
     dtype, unit_dtype = np.dtype(state["dtype"]), np.dtype(state["unit_dtype"])
-    if dtype not in [np.dtype(code) for code in ("M8[us]", "M8[ns]", "m8[us]", "m8[ns]")]:
+    if dtype not in _KEPT.values():
         raise ValueError(f"unknown type of x, {dtype}")
-    first, last = (np.int64(int(state[end])).view(dtype) for end in ("first", "last"))
-    return TimeAxis(first, last, _checked_unit(np.int64(int(state["unit"])).view(unit_dtype)))
+    first, last = int(state["first"]), int(state["last"])
+    if not _NAT < first <= last <= _LATEST:
+        raise ValueError(f"the ends of x are out of order or beyond the range of {dtype}")
+    unit = _checked_unit(np.int64(int(state["unit"])).view(unit_dtype))
+    return TimeAxis(first, last, dtype, unit)
 
 
 def _checked_unit(time_unit: Any) -> Any:

@@ -9,7 +9,7 @@ from . import _core
 from ._arrays import Array, Floats, floats
 from ._axis import NUMBERS, Axis, axis_from_state
 from ._options import real_number, whole_number
-from ._storage import State, Storable, stored_fields
+from ._storage import State, Storable
 
 _MOST_ORDER = 1000  # every curve's derivative is zero long before this
 
@@ -35,7 +35,7 @@ class Curve(Storable, kind="curve"):
         """Return the values in the shape of `x`: a float for a scalar, and NaN for NaN."""
         if type(x) is float and self._axis is NUMBERS:
             return self._curve.at(x)
-        return scalar_if_0d(self._curve.evaluate(self._axis.numbers(x)))
+        return self._curve.evaluate(self._axis.numbers(x))
 
     @property
     def domain(self) -> tuple[Any, Any]:
@@ -94,11 +94,11 @@ class Curve(Storable, kind="curve"):
             If the curve is not monotone in `within`, by default `domain`, or does not reach `y`.
         """
         x = self._curve.inverse(floats(y, "y"), self._range(within))
-        return self._axis.value(float(x)) if x.ndim == 0 else self._axis.values(x)
+        return self._axis.value(x) if isinstance(x, float) else self._axis.values(x)
 
-    def _range(self, within: Any) -> tuple[float, float]:
+    def _range(self, within: Any) -> tuple[float, float] | None:
         if within is None:
-            return self._curve.domain
+            return None
         if np.ndim(within) != 1 or len(within) != 2:
             raise ValueError(f"within must be a pair (a, b), got {within!r}")
         lower, upper = within
@@ -124,10 +124,6 @@ def curve_state(curve: _core.Curve) -> State:
 
 
 def curve_from_state(state: State) -> _core.Curve:
-    fields = stored_fields(state)
+    fields = dict(state)
     form = fields.pop("form")
     return _core.Polynomial(**fields) if form == "newton" else _core.PiecewisePolynomial(**fields)
-
-
-def scalar_if_0d(values: Floats) -> Any:
-    return float(values) if values.ndim == 0 else values

@@ -10,7 +10,7 @@ from ._axis import NUMBERS
 from ._input import NanPolicy, prepare
 from ._options import real_number, whole_number
 from ._polynomial import PolynomialFit
-from ._storage import State, Storable, stored_fields
+from ._storage import State, Storable
 
 
 class CurveFitting(Storable, kind="curve_fitting"):
@@ -111,7 +111,7 @@ class CurveFitting(Storable, kind="curve_fitting"):
         loaded = cls(state["degree"])
         loaded._fitting = _core.CurveFitting(
             loaded.degree,
-            None if summary is None else _core.SummaryState(**stored_fields(summary)),
+            None if summary is None else _core.SummaryState(**summary),
             None if fit is None else PolynomialFit._from_state(fit)._fit,
         )
         return loaded

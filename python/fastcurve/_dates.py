@@ -10,6 +10,7 @@ from . import _core
 from ._arrays import Array, Mask, is_null, split_mask
 
 _TIME_TYPES = (dt.date, dt.timedelta, np.datetime64, np.timedelta64)
+_USUAL = {np.dtype(f"{kind}8[{unit}]") for kind in "mM" for unit in ("D", "s", "ms", "us", "ns")}
 _ATTOSECONDS = {
     "W": 7 * 86400 * 10**18,
     "D": 86400 * 10**18,
@@ -28,7 +29,7 @@ def read_x(values: Any, name: str) -> tuple[Array, Mask | None]:
     array, mask = split_mask(values, name)
     if array.dtype.kind == "O":
         array = _from_objects(array, name)
-    if array.dtype.kind in "mM":
+    if array.dtype.kind in "mM" and array.dtype not in _USUAL:
         unit, _ = np.datetime_data(array.dtype)
         if unit in "YM" and array.dtype.kind == "M":
             array = array.astype("datetime64[D]")

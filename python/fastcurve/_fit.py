@@ -53,20 +53,15 @@ class Fit(Curve):
 
     def residuals(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Return ``y - fit(x)``, with NaN where either is missing or masked."""
-        residuals = self._curve.residuals(*self._paired(x, y))
-        return residuals if residuals.ndim else residuals[()]
+        at, observed = self._paired(x, y)
+        return self._curve.residuals(at, observed)
 
     def _paired(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         """Return points as the core's numbers. They have one shape, or one of them is a column."""
         at, observed = self._axis.numbers(x), floats(y, "y")
-        if not (
-            at.shape == observed.shape
-            or at.shape == (*observed.shape, 1)
-            or observed.shape == (*at.shape, 1)
-        ):
-            raise ValueError(
-                f"x and y must have the same shape, got {at.shape} and {observed.shape}"
-            )
+        of_x, of_y = at.shape, observed.shape
+        if not (of_x == of_y or of_x == (*of_y, 1) or of_y == (*of_x, 1)):
+            raise ValueError(f"x and y must have the same shape, got {of_x} and {of_y}")
         return at, observed
 
     def summary(self) -> str:

@@ -7,11 +7,13 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import Mask, floats
-from ._curve import curve_from_state, curve_state, scalar_if_0d
+from ._curve import curve_from_state, curve_state
 from ._fit import Fit
 from ._input import prepare, refuse_both
 from ._options import real_number
 from ._storage import State, stored_array
+
+_NO_SPREAD = np.empty(0)
 
 
 class LeastSquaresFit(Fit):
@@ -33,8 +35,7 @@ class LeastSquaresFit(Fit):
         >>> [round(end, 3) for end in fit.confidence_band(1.5)]
         [1.477, 4.023]
         """
-        lower, upper = self._fit.confidence_band(self._axis.numbers(x), real_number(level, "level"))
-        return scalar_if_0d(lower), scalar_if_0d(upper)
+        return self._fit.confidence_band(self._axis.numbers(x), real_number(level, "level"))
 
     def prediction_band(
         self,
@@ -50,7 +51,7 @@ class LeastSquaresFit(Fit):
         """
         refuse_both(weights, sigma)
         at = self._axis.numbers(x)
-        name, spread = "none", np.empty(0)
+        name, spread = "none", _NO_SPREAD
         if weights is not None or sigma is not None:
             name, given = ("weights", weights) if sigma is None else ("sigma", sigma)
             spread = floats(given, name)
@@ -61,8 +62,7 @@ class LeastSquaresFit(Fit):
                     f"{name} must be one value or have the shape of x, {at.shape}, "
                     f"got {spread.shape}"
                 ) from None
-        lower, upper = self._fit.prediction_band(at, real_number(level, "level"), name, spread)
-        return scalar_if_0d(lower), scalar_if_0d(upper)
+        return self._fit.prediction_band(at, real_number(level, "level"), name, spread)
 
     @property
     def robust(self) -> bool:
@@ -104,8 +104,8 @@ class LeastSquaresFit(Fit):
     def _state(self) -> State:
         uncertainty = {
             "components": [curve_state(curve) for curve in self._fit.components],
-            "stderr": self._fit.standard_errors,
-            "cov": self._fit.covariance,
+            "stderr": self._fit.standard_errors.tolist(),
+            "cov": self._fit.covariance.tolist(),
         }
         return {**super()._state(), "uncertainty": uncertainty}
 

@@ -11,10 +11,11 @@ def real_number(value: Any, name: str) -> float:
     """Return `value` as a float, or raise TypeError."""
     if type(value) is float:
         return value
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value.item()
-    if isinstance(value, bool | np.timedelta64) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a real number, got {value!r}")
+    if type(value) is not int:
+        if isinstance(value, np.ndarray) and value.ndim == 0:
+            value = value.item()
+        if isinstance(value, bool | np.timedelta64) or not isinstance(value, Real):
+            raise TypeError(f"{name} must be a real number, got {value!r}")
     try:
         return float(value)
     except OverflowError:
@@ -22,7 +23,7 @@ def real_number(value: Any, name: str) -> float:
 
 
 def flag(value: Any, name: str) -> bool:
-    if not isinstance(value, bool | np.bool_):
+    if type(value) is not bool and not isinstance(value, np.bool_):
         raise TypeError(f"{name} must be True or False, got {value!r}")
     return bool(value)
 

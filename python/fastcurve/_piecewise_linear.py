@@ -87,7 +87,7 @@ class PiecewiseLinearFit(Fit):
         }
 
     def _state(self) -> State:
-        return {**super()._state(), "knots": self._knots, "values": self._values}
+        return {**super()._state(), "knots": self._knots.tolist(), "values": self._values.tolist()}
 
     @staticmethod
     def _load_vertices(state: State) -> tuple[Floats, Floats]:

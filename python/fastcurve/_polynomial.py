@@ -95,7 +95,7 @@ class PolynomialFit(LeastSquaresFit, kind="polynomial"):
         ]
 
     def _state(self) -> State:
-        return {**super()._state(), "coef": self.coef, "ridge": self.ridge}
+        return {**super()._state(), "coef": self.coef.tolist(), "ridge": self.ridge}
 
     @classmethod
     def _from_state(cls, state: State) -> "PolynomialFit":

@@ -73,7 +73,7 @@ class SegmentsFit(PiecewiseLinearFit, LeastSquaresFit, kind="segments"):
         return [table({**columns, "95% from": lower, "to": upper}), *super()._notes()]
 
     def _state(self) -> State:
-        return {**super()._state(), "profile": self._fit.profile}
+        return {**super()._state(), "profile": self._fit.profile.tolist()}
 
     @classmethod
     def _from_state(cls, state: State) -> "SegmentsFit":

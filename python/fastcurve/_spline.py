@@ -56,8 +56,8 @@ class SplineFit(LeastSquaresFit, kind="spline"):
         return {"degree": self.degree, "knots": knots, "smoothing": self.smoothing, "edf": self.edf}
 
     def _state(self) -> State:
-        own = {name: getattr(self._fit, name) for name in ("knots", "coef", "smoothing")}
-        return {**super()._state(), **own}
+        own = {"knots": self._fit.knots.tolist(), "coef": self._fit.coef.tolist()}
+        return {**super()._state(), **own, "smoothing": self.smoothing}
 
     @classmethod
     def _from_state(cls, state: State) -> "SplineFit":

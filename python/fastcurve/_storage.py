@@ -27,7 +27,7 @@ class Storable:
             Storable._classes[kind] = cls
 
     def _state(self) -> State:
-        """Return numbers, text, None, arrays, and lists and dicts of these."""
+        """Return numbers, text, None, and flat lists and dicts of these: nothing of NumPy's."""
         raise NotImplementedError
 
     @classmethod
@@ -35,14 +35,16 @@ class Storable:
         """Rebuild from a state, which may be anything: check every size."""
         raise NotImplementedError
 
+    def _saved(self) -> State:
+        return {"format": "fastcurve", "version": VERSION, "kind": self._kind, **self._state()}
+
     def to_json(self) -> str:
         """Return strict JSON from which `fastcurve.from_json` rebuilds this object."""
-        body = {"format": "fastcurve", "version": VERSION, "kind": self._kind, **self._state()}
-        body = _plain(body)
+        body = _strict(self._saved())
         return json.dumps({**body, "checksum": _checksum(body)}, separators=(",", ":"))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_json, (self.to_json(),)
+        return _from_saved, (self._saved(),)
 
 
 def from_json(text: str | bytes) -> Any:
@@ -67,10 +69,16 @@ def from_json(text: str | bytes) -> Any:
         raise ValueError(f"the saved fit is truncated or is not valid JSON: {error}") from None
     if not isinstance(body, dict) or body.get("format") != "fastcurve":
         raise ValueError("this JSON is not a saved fastcurve fit")
-    version = body.get("version")
-    refuse_newer(version)
+    return _from_saved(body, checked=True)
+
+
+def _from_saved(body: State, checked: bool = False) -> Any:
+    """Rebuild from the content of the JSON, which is also what a pickle holds."""
+    refuse_newer(body.get("version"))
     try:
-        if body.pop("checksum", None) != _checksum(body) or version != VERSION:
+        if checked and (
+            body.pop("checksum", None) != _checksum(body) or body["version"] != VERSION
+        ):
             raise ValueError("its checksum does not match")
         return Storable._classes[body["kind"]]._from_state(body)
     except (
@@ -85,7 +93,8 @@ def from_json(text: str | bytes) -> Any:
         raise ValueError(f"the saved fit was edited or is damaged: {reason}") from None
 
 
-from_json.__module__ = "fastcurve"  # pickles name it, so its name must outlive this file's
+# Pickles name these, so their names must outlive this file's.
+from_json.__module__ = _from_saved.__module__ = "fastcurve"
 
 
 def refuse_newer(version: Any) -> None:
@@ -97,37 +106,36 @@ def refuse_newer(version: Any) -> None:
 
 
 def stored_array(state: State, name: str, size: int | None = None) -> Floats:
-    """Return the stored list of numbers, flat, checking its length if `size` is given."""
-    values = np.array([float(value) for value in state[name]], dtype=np.float64)
+    """Return the stored list of numbers, checking its length if `size` is given."""
+    values = np.array(state[name], dtype=np.float64)
+    if values.ndim != 1:
+        raise ValueError(f"{name} is not a list of numbers")
     if size is not None and len(values) != size:
         raise ValueError(f"{name} has {len(values)} entries instead of {size}")
     return values
 
 
-def stored_fields(state: State) -> State:
-    """Return the fields with their lists as arrays, as arguments for a constructor in the core."""
-    return {
-        name: stored_array(state, name) if isinstance(value, list) else value
-        for name, value in state.items()
-    }
+def _strict(value: Any) -> Any:
+    """Return `value` with NaN and infinity as text."""
+    kind = type(value)
+    if kind is dict:
+        return {name: _strict(entry) for name, entry in value.items()}
+    if kind is list or kind is tuple:
+        finite = value and type(value[0]) is float and math.isfinite(sum(value))
+        return value if finite else [_strict(entry) for entry in value]
+    return str(value) if kind is float and not math.isfinite(value) else value
 
 
-def _plain(value: Any) -> Any:
-    """Return `value` with arrays as flat lists, and NaN and infinity as text."""
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else str(value)
-    if isinstance(value, np.ndarray):
-        value = value.ravel().tolist()
-    if isinstance(value, list | tuple):
-        return [_plain(entry) for entry in value]
-    if isinstance(value, dict):
-        return {name: _plain(entry) for name, entry in value.items()}
-    return value
+def _all_floats(value: Any) -> Any:
+    """Return `value` with every number a float, and no negative zero."""
+    kind = type(value)
+    if kind is dict:
+        return {name: _all_floats(entry) for name, entry in value.items()}
+    if kind is list or kind is tuple:
+        return [entry + 0.0 if type(entry) is float else _all_floats(entry) for entry in value]
+    return value + 0.0 if kind is float or kind is int else value
 
 
 def _checksum(body: State) -> str:
     """Return a CRC-32 of the content, whatever its layout, key order or spelling of numbers."""
-    content = json.loads(
-        json.dumps(body), parse_int=float, parse_float=lambda text: float(text) + 0.0
-    )
-    return f"{zlib.crc32(json.dumps(content, sort_keys=True).encode()):08x}"
+    return f"{zlib.crc32(json.dumps(_all_floats(body), sort_keys=True).encode()):08x}"

@@ -18,6 +18,9 @@ struct Fit::Deferred {
   std::mutex mutex;
   std::function<Uncertainty()> compute;
   std::optional<Uncertainty> value;
+  // The latest critical value, as finding one takes longer than a band at a thousand points.
+  double level = NAN;
+  double reach = NAN;
 };
 
 Fit::Fit(std::shared_ptr<const Curve> curve, const Statistics& statistics,
@@ -46,7 +49,15 @@ double Fit::critical_value(double level) const {
   if (std::isnan(statistics_.residual_std)) return NAN;
   const std::int64_t weighed = statistics_.n - (robustness_ ? robustness_->outliers : 0);
   const double freedom = static_cast<double>(weighed) - statistics_.edf;
-  return freedom > 0.0 ? two_sided_t(level, freedom) : NAN;
+  if (!(freedom > 0.0)) return NAN;
+  if (!uncertainty_) return two_sided_t(level, freedom);
+  Deferred& deferred = *uncertainty_;
+  const std::scoped_lock lock(deferred.mutex);
+  if (level != deferred.level) {
+    deferred.reach = two_sided_t(level, freedom);
+    deferred.level = level;
+  }
+  return deferred.reach;
 }
 
 void Fit::band(const double* x, std::size_t n, double level,

@@ -10,26 +10,27 @@
 #include "runtime/errors.hpp"
 
 namespace fastcurve::core {
+namespace {
 
-void standardise(const Curve& curve, const double* x, const double* y, const double* root_w,
-                 std::size_t n, double* z) {
-  curve.evaluate_tile(x, n, z);
-  for (std::size_t i = 0; i < n; ++i) z[i] = (y[i] - z[i]) * (root_w != nullptr ? root_w[i] : 1.0);
-}
+// Below kNoWeightFrom by more than rounding.
+constexpr double kSurelyWeighed = 0.999 * kNoWeightFrom;
 
-void weigh(const Fit& fit, const Robustness& rule, const double* x, const double* z,
-           const double* root_w, std::size_t n, double* u) {
-  const double centre = kFullWeightUpTo * rule.reach;
-  for (std::size_t at = 0; at < n; at += kLengthRun) {
-    // Most residuals get full weight by the scale alone. Only the others need the further terms.
+/// Calls take(i, ratio) with the ratio that `Robustness` describes, for each residual whose ratio
+/// may be over `least`. The scale alone rules out most, and NaN.
+template <class Take>
+void for_large_ratios(const Fit& fit, const Robustness& rule, const double* x, const double* z,
+                      const double* root_w, std::size_t n, double least, const Take& take) {
+  const double bound = least * rule.reach;
+  for (std::size_t at = 0; at < n;) {
     std::array<std::size_t, kLengthRun> doubtful;
     std::size_t count = 0;
-    for (std::size_t i = at; i < std::min(n, at + kLengthRun); ++i) {
-      u[i] = 1.0;
-      doubtful[count] = i;
-      count += std::abs(z[i]) > centre ? 1 : 0;
+    while (at < n && count < kLengthRun / 2) {
+      for (const std::size_t end = std::min(n, at + kLengthRun - count); at < end; ++at) {
+        doubtful[count] = at;
+        count += std::abs(z[at]) > bound ? 1 : 0;
+      }
     }
-    if (count == 0) continue;
+    if (count == 0) return;
     std::array<double, kLengthRun> where;
     std::array<double, kLengthRun> error{};
     std::array<double, kLengthRun> misfit{};
@@ -42,9 +43,24 @@ void weigh(const Fit& fit, const Robustness& rule, const double* x, const double
       const std::size_t i = doubtful[k];
       const double root = root_w != nullptr ? root_w[i] : 1.0;
       const double noise = rule.reach * length(1.0, root * error[k]);
-      u[i] = window(std::abs(z[i]) / length(noise, misfit[k] + root * rule.rounding));
+      take(i, std::abs(z[i]) / length(noise, misfit[k] + root * rule.rounding));
     }
   }
+}
+
+}  // namespace
+
+void standardise(const Curve& curve, const double* x, const double* y, const double* root_w,
+                 std::size_t n, double* z) {
+  curve.evaluate_tile(x, n, z);
+  for (std::size_t i = 0; i < n; ++i) z[i] = (y[i] - z[i]) * (root_w != nullptr ? root_w[i] : 1.0);
+}
+
+void weigh(const Fit& fit, const Robustness& rule, const double* x, const double* z,
+           const double* root_w, std::size_t n, double* u) {
+  std::fill_n(u, n, 1.0);
+  for_large_ratios(fit, rule, x, z, root_w, n, kFullWeightUpTo,
+                   [u](std::size_t i, double ratio) { u[i] = window(ratio); });
 }
 
 void Fit::find_outliers(const Data& data, bool* is_outlier) const {
@@ -59,18 +75,20 @@ void Fit::find_outliers(const Data& data, bool* is_outlier) const {
       data.weighting == Weighting::sigma && statistics_.weighting != Weighting::sigma;
   const double unit =
       power_of_two(rows.weight_exponent() / 2) * (relative ? statistics_.residual_std : 1.0);
-  rows.validate();
   for_each_run(rows.size(), 3.0, [&, &rule = *robustness_](std::size_t begin, std::size_t end) {
-    std::vector<double> space(3 * std::min(Rows::kTileRows, end - begin));
+    Points space;
     rows.for_each_tile(begin, end, [&](const simd::Tile& tile, std::size_t first_row) {
-      double* root_w = space.data();
-      double* z = root_w + tile.n;
-      double* u = z + tile.n;
-      for (std::size_t i = 0; i < tile.n; ++i)
-        root_w[i] = tile.w != nullptr ? std::sqrt(tile.w[i]) * unit : 1.0;
-      standardise(*curve_, tile.x, tile.y, root_w, tile.n, z);
-      weigh(*this, rule, tile.x, z, root_w, tile.n, u);  // NaN gets full weight
-      for (std::size_t i = 0; i < tile.n; ++i) is_outlier[first_row + i] = u[i] == 0.0;
+      rows.checked(tile, first_row, space);
+      std::array<double, Rows::kTileRows> roots;
+      std::array<double, Rows::kTileRows> z;
+      const double* root_w = tile.w != nullptr ? roots.data() : nullptr;
+      for (std::size_t i = 0; root_w != nullptr && i < tile.n; ++i)
+        roots[i] = std::sqrt(tile.w[i]) * unit;
+      standardise(*curve_, tile.x, tile.y, root_w, tile.n, z.data());
+      bool* marks = is_outlier + first_row;
+      std::fill_n(marks, tile.n, false);
+      for_large_ratios(*this, rule, tile.x, z.data(), root_w, tile.n, kSurelyWeighed,
+                       [marks](std::size_t i, double ratio) { marks[i] = window(ratio) == 0.0; });
     });
   });
 }
