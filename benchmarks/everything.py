@@ -116,7 +116,7 @@ def time_cpp(folder: Path) -> str:
     source = Path(__file__).parent / "cpp"
     subprocess.run(["cmake", "-S", source, "-B", folder], check=True, stdout=sys.stderr)
     subprocess.run(["cmake", "--build", folder], check=True, stdout=sys.stderr)
-    return subprocess.check_output([folder.resolve() / "map"], encoding="utf-8").strip()
+    return subprocess.check_output([folder.resolve() / "timings"], encoding="utf-8").strip()
 
 
 def read_arguments() -> argparse.Namespace:

@@ -116,6 +116,27 @@ def test_a_forked_child_can_fit():
     assert output == "[2.0, 3.0]"
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_forked_while_helpers_wait_for_work_can_fit():
+    output = output_of("""
+        import os, warnings
+        import numpy as np, fastcurve as fc
+        warnings.simplefilter("ignore", DeprecationWarning)
+        fc.set_num_threads(4)
+        x = np.linspace(0, 1, 400_000)
+        def is_right():
+            return abs(fc.fit_polynomial(x, x, 3)(0.5) - 0.5) < 1e-12
+        statuses = set()
+        for _ in range(20):
+            is_right()
+            if os.fork() == 0:
+                os._exit(0 if is_right() and is_right() else 1)
+            statuses.add(os.wait()[1])
+        print(statuses)
+    """)
+    assert output == "{0}"
+
+
 def test_import_needs_only_numpy():
     output = output_of("""
         import sys, numpy

@@ -30,8 +30,8 @@ def split_mask(values: Any, name: str) -> tuple[Array, Mask | None]:
         return items, None
     # NumPy would spend longer than a small fit takes on probing a series for its protocols.
     library = series_library(values)
-    if library == "pandas" and type(held := values.values) is np.ndarray and held.dtype.kind != "M":
-        return held, None
+    if library == "pandas" and isinstance(values.dtype, np.dtype):
+        return values.values, None
     if library == "polars" and values.dtype.is_numeric():
         return values.to_numpy(), None
     try:
@@ -124,4 +124,7 @@ def column(array: Array, name: str) -> Array:
         return array
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
-    raise ValueError(f"{name} must be one-dimensional or a single column, got shape {array.shape}")
+    hint = "; fit_polynomial_batch fits many series at once" if name == "y" and array.ndim else ""
+    raise ValueError(
+        f"{name} must be one-dimensional or a single column, got shape {array.shape}{hint}"
+    )

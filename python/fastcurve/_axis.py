@@ -105,6 +105,8 @@ class TimeAxis(Axis):
             if array.dtype.kind in "fO" and np.isnan(as_floats(array, mask, name)).all():
                 return np.full(array.shape, np.nan)  # empty, or nothing but missing values
             held = _KINDS.get(array.dtype.kind, f"dtype {array.dtype}")
+            if array.dtype.kind in "US":
+                held = "text; convert it with numpy.datetime64 or pandas"
             wanted = _KINDS[self._dtype.kind]
             raise TypeError(f"{name} must hold {wanted}, as the fitted x did, but holds {held}")
         return self.offsets(array, mask)

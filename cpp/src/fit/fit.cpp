@@ -13,6 +13,17 @@
 #include "runtime/parallel.hpp"
 
 namespace fastcurve::core {
+namespace {
+
+/// The standard errors of the fit at n <= kLengthRun points.
+void scaled_errors(const std::vector<std::shared_ptr<const Curve>>& components, double noise,
+                   const double* x, std::size_t n, double* out) {
+  root_sum_squares(components, x, n, out);
+  for (std::size_t i = 0; i < n; ++i)
+    out[i] = noise == 0.0 && !std::isnan(x[i]) ? 0.0 : out[i] * noise;
+}
+
+}  // namespace
 
 struct Fit::Deferred {
   std::mutex mutex;
@@ -60,6 +71,16 @@ double Fit::critical_value(double level) const {
   return deferred.reach;
 }
 
+void Fit::standard_error(const double* x, std::size_t n, double* out) const {
+  const auto& components = uncertainty().components;
+  for_each_run(n, 2.0 + components.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t at = begin; at < end; at += kLengthRun) {
+      scaled_errors(components, statistics_.noise(), x + at, std::min(kLengthRun, end - at),
+                    out + at);
+    }
+  });
+}
+
 void Fit::band(const double* x, std::size_t n, double level,
                const std::function<void(std::size_t, std::size_t, double*)>& new_point,
                double* lower, double* upper) const {
@@ -70,8 +91,7 @@ void Fit::band(const double* x, std::size_t n, double level,
     std::array<double, kLengthRun> error;
     for (std::size_t at = begin; at < end; at += kLengthRun) {
       const std::size_t count = std::min(kLengthRun, end - at);
-      root_sum_squares(components, x + at, count, error.data());
-      for (std::size_t i = 0; i < count; ++i) error[i] = noise == 0.0 ? 0.0 : error[i] * noise;
+      scaled_errors(components, noise, x + at, count, error.data());
       if (new_point) {
         new_point(at, count, upper + at);
         for (std::size_t i = 0; i < count; ++i) error[i] = length(error[i], upper[at + i]);
@@ -96,8 +116,9 @@ void Fit::prediction_band(const double* x, std::size_t n, double level, Weightin
                           const Column& spread, double* lower, double* upper) const {
   const char* name = weighting == Weighting::sigma ? "sigma" : "weights";
   if (weighting == Weighting::none && statistics_.weighting != Weighting::none) {
-    refuse("the points of this fit differ in noise, so a prediction band needs that of the new ",
-           "point: pass ", statistics_.weighting == Weighting::sigma ? "sigma" : "weights");
+    const char* given = statistics_.weighting == Weighting::sigma ? "sigma" : "weights";
+    refuse("this fit was given ", given, ", so a prediction band needs the same for the new ",
+           "points: pass ", given);
   }
   if (weighting != Weighting::none && spread.size != n) {
     refuse("x and ", name, " must have the same length, got ", n, " and ", spread.size);

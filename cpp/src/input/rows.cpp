@@ -1,5 +1,6 @@
 #include "input/rows.hpp"
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -17,7 +18,8 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// False for NaN too.
 bool is_good(double x, double y, double w) {
-  return std::abs(x) < kInfinity && std::abs(y) < kInfinity && w > 0.0 && w < kInfinity;
+  // Without branches, which scattered gaps would defeat.
+  return (std::abs(x) < kInfinity) & (std::abs(y) < kInfinity) & (w > 0.0) & (w < kInfinity);
 }
 
 double weight_at(const simd::Tile& tile, std::size_t i) {
@@ -98,7 +100,12 @@ simd::Tile Rows::assemble(std::size_t n, double* buffer, const Read& read) const
   }
   if (data_.mask.data != nullptr) {
     const double* masked = read(data_.mask, space(3));
-    for (std::size_t i = 0; i < n; ++i) weights[i] = masked[i] != 0.0 ? 0.0 : weight_at(tile, i);
+    if (tile.w == nullptr) std::fill_n(weights, n, 1.0);
+    if (tile.w != nullptr && tile.w != weights) std::copy_n(tile.w, n, weights);
+    for (std::size_t i = 0; i < n; ++i) {
+      const double weight = weights[i];
+      weights[i] = masked[i] != 0.0 ? 0.0 : weight;
+    }
     tile.w = weights;
   }
   return tile;
@@ -159,16 +166,20 @@ void Rows::append_checked(const simd::Tile& tile, std::size_t first_row, Points&
   double* x = points.x.data();
   double* y = points.y.data();
   double* w = points.w.data();
+  std::array<std::uint16_t, kTileRows> others;
+  std::size_t other_count = 0;
   for (std::size_t i = 0; i < tile.n; ++i) {
+    const double weight = weight_at(tile, i);
+    const std::size_t good = is_good(tile.x[i], tile.y[i], weight) ? 1 : 0;
     x[kept] = tile.x[i];
     y[kept] = tile.y[i];
-    w[kept] = weight_at(tile, i);
-    if (is_good(x[kept], y[kept], w[kept])) {
-      ++kept;
-    } else {
-      refuse_unless_left_out(tile, i, first_row + i);
-    }
+    w[kept] = weight;
+    others[other_count] = static_cast<std::uint16_t>(i);
+    kept += good;
+    other_count += 1 - good;
   }
+  for (std::size_t k = 0; k < other_count; ++k)
+    refuse_unless_left_out(tile, others[k], first_row + others[k]);
   for (auto* column : {&points.x, &points.y, &points.w}) column->resize(kept);
 }
 

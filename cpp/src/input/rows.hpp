@@ -54,7 +54,7 @@ class Rows {
     }
   }
 
-  /// Appends the rows of a tile that count. Throws for the first bad value, naming it.
+  /// Appends the rows that count, of at most kTileRows. Throws for the first bad value, naming it.
   void append_checked(const simd::Tile& tile, std::size_t first_row, Points& points) const;
 
   /// A tile of only the rows that count: `tile` itself if all do, else a copy held in `space`.

@@ -1,5 +1,6 @@
 #include "runtime/parallel.hpp"
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
@@ -23,6 +24,8 @@ namespace {
 constexpr double kNanosecondsPerThread = 35e3;
 // Waking from a sleep or a join can take longer than the last task of a short call.
 constexpr std::chrono::microseconds kSpinTime{400};
+// A helper waits this long for more work: enough to bridge two passes, or two chunks of a stream.
+constexpr std::chrono::microseconds kLingerTime{150};
 constexpr std::chrono::milliseconds kInterruptPeriod{100};
 
 int default_threads() {
@@ -107,6 +110,56 @@ struct ThreadRole {
 };
 thread_local ThreadRole role;  // NOLINT(bugprone-throwing-static-initialization): it cannot
 
+// Where one idle helper waits for the next team. It takes no lock and no call depends on a helper,
+// so after fork() a berth whose helper is gone costs one call one thread.
+class Berth {
+ public:
+  /// Returns whether a helper was waiting.
+  bool offer(const std::shared_ptr<Team>& team) {
+    if (!change(State::waiting, State::claimed)) return false;
+    team_ = team;
+    state_ = State::offered;
+    return true;
+  }
+
+  /// Null if no team comes soon.
+  std::shared_ptr<Team> wait() {
+    if (!change(State::vacant, State::waiting)) return nullptr;
+    const auto leave = std::chrono::steady_clock::now() + kLingerTime;
+    while (state_ != State::offered) {
+      if (std::chrono::steady_clock::now() > leave && change(State::waiting, State::vacant))
+        return nullptr;
+      std::this_thread::yield();
+    }
+    std::shared_ptr<Team> team = std::move(team_);
+    state_ = State::vacant;
+    return team;
+  }
+
+ private:
+  enum class State : unsigned char { vacant, waiting, claimed, offered };
+
+  bool change(State from, State to) { return state_.compare_exchange_strong(from, to); }
+
+  std::atomic<State> state_{State::vacant};
+  std::shared_ptr<Team> team_;
+};
+
+Berth& berth_of(std::size_t helper) {
+  // Never destroyed, as a helper may still wait there while the program ends.
+  static auto& berths = *new std::array<Berth, Chunks::kMost>;
+  return berths[helper % berths.size()];
+}
+
+void help(std::shared_ptr<Team> team, Berth* berth) {
+  role.helper = true;
+  while (team) {
+    role.team = team.get();
+    team->work();
+    team = berth->wait();
+  }
+}
+
 void wait_for(const Team& team) {
   const auto stop_spinning = std::chrono::steady_clock::now() + kSpinTime;
   while (!team.finished()) {
@@ -156,7 +209,7 @@ void poll_interrupt() {
   }
 }
 
-// Threads are started per call because a pool would not survive fork().
+// There is no lasting pool, because one would not survive fork().
 void parallel_for(std::size_t tasks, int threads, const std::function<void(std::size_t)>& task) {
   const std::size_t workers = std::min<std::size_t>(tasks, threads);
   if (workers <= 1 || role.team != nullptr) {
@@ -166,11 +219,8 @@ void parallel_for(std::size_t tasks, int threads, const std::function<void(std::
   const auto team = std::make_shared<Team>(tasks, task);
   for (std::size_t started = 1; started < workers; ++started) {
     try {
-      std::thread([team] {
-        role.team = team.get();
-        role.helper = true;
-        team->work();
-      }).detach();
+      Berth& berth = berth_of(started);
+      if (!berth.offer(team)) std::thread(help, team, &berth).detach();
     } catch (const std::exception&) {
       break;  // the threads that did start do all the work
     }

@@ -62,6 +62,9 @@ class Fit {
   /// Throws std::logic_error if there is none.
   const Uncertainty& uncertainty() const;
 
+  /// Of the fitted value at each x. NaN if the noise cannot be estimated.
+  void standard_error(const double* x, std::size_t n, double* out) const;
+
   /// The interval that holds the true curve at each x with probability `level`: Student's t on
   /// n - edf degrees of freedom, or normal under sigma. NaN if the noise cannot be estimated.
   void confidence_band(const double* x, std::size_t n, double level, double* lower,
