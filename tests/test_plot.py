@@ -1,5 +1,6 @@
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -49,6 +50,27 @@ def test_dates_are_drawn_as_dates(fitter):
     ax.figure.canvas.draw()
     assert_array_equal(np.sort(np.concatenate([line.get_xdata() for line in ax.lines[:-1]])), days)
     assert ax.lines[-1].get_xdata()[-1] == days[-1]
+
+
+def test_the_band_has_the_curves_color_and_is_not_hidden_by_the_points():
+    ax = plot.curve(fc.fit_polynomial(X, Y, 1), X, Y, color="blue")
+    (points, line), (band,) = ax.lines, ax.collections
+    assert line.get_color() == "blue"
+    assert band.get_facecolor()[0, :3].tolist() == [0, 0, 1]
+    assert band.get_zorder() > points.get_zorder()
+
+
+def test_axes_are_named_after_series_and_give_the_unit_of_durations():
+    age, mass = pd.Series(X.astype("m8[s]"), name="age"), pd.Series(Y, name="mass")
+    ax = plot.curve(fc.fit_polynomial(age, mass, 1, time_unit=np.timedelta64(2, "s")), age, mass)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("age, in units of 2 seconds", "mass")
+    assert_allclose(ax.lines[0].get_xdata(), X / 2)
+
+
+@pytest.mark.parametrize("draw", [plot.curve, plot.residuals, plot.segment_errors])
+def test_the_fit_must_come_first(draw):
+    with pytest.raises(TypeError, match=r"fit must be a .*, got ndarray"):
+        draw(X, Y, fc.fit_median_spline(X, Y))
 
 
 def test_residuals_are_drawn_against_x():

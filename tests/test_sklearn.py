@@ -118,6 +118,13 @@ def test_omit_leaves_out_missing_rows():
     assert_allclose(model.predict([[2], [np.nan]]), [5, np.nan])
 
 
+def test_masked_rows_are_left_out():
+    column = np.ma.masked_equal([[0], [1], [-999], [3], [4]], -999)
+    model = PolynomialRegressor(1).fit(column, np.ma.masked_equal([1, 3, 5, -999, 9], -999))
+    assert model.curve_.n == 3
+    assert_allclose(model.predict(column), [1, 3, np.nan, 7, 9])
+
+
 def test_several_features_are_refused():
     with pytest.raises(ValueError, match="fits one feature, but X has 2"):
         SplineRegressor().fit(np.c_[x, x], y)

@@ -1,4 +1,5 @@
-// A polynomial, segments and a spline, with their errors and bands.
+// A polynomial, segments and a spline, with their errors and bands. docs/cpp.md quotes this file.
+#include <cmath>
 #include <cstdio>
 #include <exception>
 #include <fastcurve/fastcurve.hpp>
@@ -7,23 +8,32 @@
 int main() try {
   const std::vector<double> dose{0, 1, 2, 3};
   const std::vector<double> response{1, 2, 4, 4};
-  const fastcurve::PolynomialFit line = fastcurve::fit_polynomial(dose, response, 1);
-  const fastcurve::Band band = line.confidence_band(dose);
-  std::printf("slope %.3f +- %.3f; at dose 0, from %.3f to %.3f\n", line.coef()[1],
-              line.standard_errors()[1], band.lower[0], band.upper[0]);
+  const auto line = fastcurve::fit_polynomial(dose, response, 1);
+  const auto [lower, upper] = line.confidence_band(dose, 0.95);
+  const double dose_for_3 = line.inverse(3.0);
+  std::printf("slope %.3f +- %.3f; at dose 0, from %.3f to %.3f; 3 at dose %.3f\n", line.coef()[1],
+              line.standard_errors()[1], lower[0], upper[0], dose_for_3);
 
   const Eigen::VectorXd x = Eigen::VectorXd::LinSpaced(101, 0.0, 10.0);
   const fastcurve::Sigma sigma(0.1);
+  const auto wave = fastcurve::fit_spline(x, x.array().sin(), {}, sigma);
+  const Eigen::VectorXd turns = wave.derivative().solve(0.0);
 
-  fastcurve::SegmentsOptions two;
-  two.segments = 2;
-  const auto bent = fastcurve::fit_segments(x, (x.array() - 4.25).abs(), two, sigma);
+  fastcurve::SegmentsOptions options;
+  options.segments = 2;
+  const auto bent = fastcurve::fit_segments(x, (x.array() - 4.25).abs(), options, sigma);
   const fastcurve::Interval bend = bent.breakpoint_intervals(0.95).front();
+  std::printf("the spline turns at %.1f\n", turns[0]);
   std::printf("slopes %.2f and %.2f meet at %.2f, between %.1f and %.1f\n", bent.slopes()[0],
               bent.slopes()[1], bent.breakpoints()[0], bend.lower, bend.upper);
 
-  const auto wave = fastcurve::fit_spline(x, x.array().sin(), {}, sigma);
-  std::printf("the spline turns at %.1f\n", wave.derivative().solve(0.0)[0]);
+  namespace core = fastcurve::core;
+  const std::vector<float> readings{1.0F, NAN, 5.0F, 7.0F};
+  core::Data data({dose.data(), dose.size()},
+                  {readings.data(), readings.size(), sizeof(float), core::Element::f32});
+  data.omit_nan = true;
+  const fastcurve::SplineFit filled(core::fit_spline(data));
+  std::printf("the missing reading is %.3f\n", filled(1.0));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

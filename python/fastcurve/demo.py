@@ -1,4 +1,4 @@
-"""Fit both methods, draw them, and time one large fit: ``python -m fastcurve.demo [--out DIR]``."""
+"""Draw two small fits and time a large one: ``python -m fastcurve.demo [--out DIR]``."""
 
 import argparse
 import timeit

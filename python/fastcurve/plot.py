@@ -22,6 +22,8 @@ __all__ = ["curve", "residuals", "segment_errors"]
 
 _CURVE_POINTS = 2000  # more than a figure has pixels across
 _MANY_POINTS = 2000  # beyond this, markers are small, and rasterised in vector formats
+_FIT_COLOR = "C3"
+_OVER_POINTS = 2.1  # Matplotlib draws lines and markers at 2, and areas beneath them
 
 
 def curve(
@@ -33,16 +35,25 @@ def curve(
     sigma: ArrayLike | None = None,
     level: float | None = 0.95,
     label: str = "fit",
+    color: str = _FIT_COLOR,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the curve over its domain, and the points (x, y) if they are given.
 
     A least-squares fit gets its confidence band at `level`, unless that is None. A robust
     fit's outliers are marked; if it was weighted, that takes the points' `weights` or `sigma`.
+
+    Examples
+    --------
+    >>> import fastcurve as fc
+    >>> x, y = [0, 1, 2, 3], [1, 2, 4, 4]
+    >>> ax = curve(fc.fit_polynomial(x, y, 1), x, y, label="line")
+    >>> ax = curve(fc.fit_polynomial(x, y, 2), level=None, label="parabola", color="C2", ax=ax)
     """
+    _require(fit, Curve, "a fit or its derivative")
     if (x is None) != (y is None):
         raise TypeError("give both x and y, or neither")
-    ax = _axes(ax, "x", "y")
+    ax = _axes(ax, _x_label(fit, x), _name(y, "y"))
     if x is not None and y is not None:
         outliers = _outliers(fit, x, y, weights, sigma)
         _scatter(ax, _abscissae(fit, x), floats(y, "y").ravel(), outliers, label="data")
@@ -50,12 +61,13 @@ def curve(
     if isinstance(fit, PiecewiseLinearFit):
         grid = np.union1d(grid, fit._knots)
     across = _drawable(fit, grid)
-    ax.plot(across, fit._curve.evaluate(grid), color="C3", label=label)
+    style: dict[str, Any] = {"color": color, "zorder": _OVER_POINTS}
+    ax.plot(across, fit._curve.evaluate(grid), label=label, **style)
     if level is not None and isinstance(fit, LeastSquaresFit):
         lower, upper = fit._fit.confidence_band(grid, real_number(level, "level"))
         if np.isfinite(lower).any():
             name = f"{100 * level:g}% confidence band"
-            ax.fill_between(across, lower, upper, color="C3", alpha=0.2, linewidth=0, label=name)
+            ax.fill_between(across, lower, upper, alpha=0.25, linewidth=0, label=name, **style)
     ax.legend()
     return ax
 
@@ -70,9 +82,10 @@ def residuals(
     ax: Axes | None = None,
 ) -> Axes:
     """Draw ``y - fit(x)`` against x, with outliers marked as by `curve`."""
+    _require(fit, Fit, "a fit")
     values = fit.residuals(x, y).ravel()
-    ax = _axes(ax, "x", "residual")
-    ax.axhline(0.0, color="C3", linewidth=1)
+    ax = _axes(ax, _x_label(fit, x), "residual")
+    ax.axhline(0.0, color=_FIT_COLOR, linewidth=1, zorder=_OVER_POINTS)
     outliers = _outliers(fit, x, y, weights, sigma)
     _scatter(ax, _abscissae(fit, x), values, outliers)
     if outliers is not None and outliers.any():
@@ -92,8 +105,7 @@ def segment_errors(
 
     With ``segment=k``, counted from 0, draw the absolute error of each point under that segment.
     """
-    if not isinstance(fit, PiecewiseLinearFit):
-        raise TypeError(f"segment_errors needs a piecewise-linear fit, got {type(fit).__name__}")
+    _require(fit, PiecewiseLinearFit, "a piecewise-linear fit")
     if segment is None:
         errors = fit.segment_errors(x, y)
         ax = _axes(ax, "segment", "summed absolute error")
@@ -101,13 +113,30 @@ def segment_errors(
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
         return ax
     segment = whole_number(segment, "segment", 0, len(fit.slopes) - 1)
-    errors = np.abs(fit.residuals(x, y)).ravel()
     inside = fit._segment_of(x).ravel() == segment
-    ax = _axes(ax, "x", f"absolute error in segment {segment}")
-    ax.vlines(_abscissae(fit, x)[inside], 0.0, errors[inside], linewidth=1)
-    _scatter(ax, _abscissae(fit, x)[inside], errors[inside])
+    errors = np.abs(fit.residuals(x, y)).ravel()[inside]
+    across = _abscissae(fit, x)[inside]
+    ax = _axes(ax, _x_label(fit, x), f"absolute error in segment {segment}")
+    ax.vlines(across, 0.0, errors, linewidth=1)
+    _scatter(ax, across, errors)
     ax.set_ylim(bottom=0.0)
     return ax
+
+
+def _require(fit: object, kind: type, described: str) -> None:
+    if not isinstance(fit, kind):
+        raise TypeError(f"fit must be {described}, got {type(fit).__name__}")
+
+
+def _name(values: object, default: str) -> str:
+    """Return the name of a series, if it has one."""
+    name = getattr(values, "name", None)
+    return name if name and isinstance(name, str) else default
+
+
+def _x_label(fit: Curve, x: object) -> str:
+    unit = f", in units of {fit.time_unit}" if isinstance(fit.origin, np.timedelta64) else ""
+    return _name(x, "x") + unit
 
 
 def _axes(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:

@@ -9,6 +9,7 @@ array([17.])
 from collections.abc import Callable
 from typing import Any, ClassVar, Literal, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import Fit, fit_median_spline, fit_polynomial, fit_segments, fit_spline
@@ -50,7 +51,8 @@ class _CurveRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         x = self._feature(X, reset=True)
-        y = column_or_1d(y, warn=True)
+        if not np.ma.is_masked(y):  # scikit-learn would drop the mask
+            y = column_or_1d(y, warn=True)
         try:
             self.curve_ = type(self)._function(x, y, **self.get_params(deep=False), **weights)
         except ValueError as error:  # in a search, only this tells how large the fold was
@@ -59,7 +61,7 @@ class _CurveRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def _feature(self, X: Any, *, reset: bool) -> Array:
         """Return the one column of X, as numbers, dates or durations."""
-        x = _dates(X)
+        x = _special_column(X)
         if x is None:
             finite = "allow-nan" if self.nan_policy == "omit" else True
             x = check_array(X, ensure_all_finite=finite, estimator=self, input_name="X")
@@ -82,11 +84,13 @@ class _CurveRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def _dates(X: Any) -> Array | None:
-    """Return X if it is one column of dates or durations, which scikit-learn would not let by."""
+def _special_column(X: Any) -> Array | None:
+    """Return X if it is one column of what scikit-learn refuses or drops: times, or a mask."""
     if getattr(X, "shape", ())[1:] != (1,) or not hasattr(X, "__array__"):
         return None
-    x, _ = read_x(X, "X")
+    x, mask = read_x(X, "X")
+    if mask is not None:
+        return np.ma.masked_array(x, mask)
     return x if x.dtype.kind in "mM" else None
 
 

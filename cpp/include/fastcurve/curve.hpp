@@ -30,6 +30,12 @@ class Curve {
     return to_eigen(curve_->solve(y, within));
   }
 
+  double inverse(double y) const { return inverse(y, domain()); }
+  double inverse(double y, Interval within) const {
+    double x = 0.0;
+    curve_->inverse(&y, 1, within, &x);
+    return x;
+  }
   Eigen::VectorXd inverse(const Values& y) const { return inverse(y, domain()); }
   Eigen::VectorXd inverse(const Values& y, Interval within) const {
     return y.map(
