@@ -41,6 +41,22 @@ def _integers(values):
     return np.array([n * (denominator // d) for n, d in ratios], dtype=object), denominator
 
 
+def least_rss(x, y, weights, degree):
+    """The exact least residual sum of squares of a polynomial, for rational weights."""
+    (xs, _), (ys, y_unit) = _integers(x), _integers(y)
+    # Each weight keeps 60 bits: their common denominator would make the integers huge.
+    shifts = [w.denominator.bit_length() - w.numerator.bit_length() + 60 for w in weights]
+    most = max(shifts)
+    ws = [int(w * Fraction(2) ** k) << (most - k) for w, k in zip(weights, shifts, strict=True)]
+    columns = np.array([*(xs**k for k in range(degree + 1)), ys])
+    gram, previous = (columns * np.array(ws, dtype=object)) @ columns.T, 1
+    for _ in range(degree + 1):  # Bareiss's elimination, which stays in integers
+        pivot = gram[0, 0]
+        gram = (gram[1:, 1:] * pivot - np.outer(gram[0, 1:], gram[0, 1:])) // previous
+        previous = pivot
+    return Fraction(gram[0, 0], previous * y_unit**2) / Fraction(2) ** most
+
+
 class ExactSums:
     """The exact A and T in powers of x, for every degree up to `degree`."""
 

@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 
 import fastcurve as fc
+from exact import least_rss
 from fresh_python import output_of
 
 CALLS = int(os.environ.get("FASTCURVE_FUZZ_CALLS", "150"))
+LARGEST = np.finfo(float).max
 UNITS = [1.0, 1.0, 1.0, 1e-300, 1e300, 1e-150, 1e150, 1e-9, 1e9, 5e-324, 1e-310]
 
 
@@ -68,7 +70,7 @@ CALLS_BY_KIND = {
 
 
 def check_answer(fit, x, y, options):
-    """The curve is finite on the data, and no worse than zero, which every kind can represent."""
+    """Nothing is NaN, the fit survives saving, and least squares has found its least."""
     w = options.get("weights", options.get("sigma", np.ones(len(x))))
     x, y, w = x[w > 0], y[w > 0], w[w > 0]
     fitted = fit(x)
@@ -83,19 +85,33 @@ def check_answer(fit, x, y, options):
         assert not np.isnan(fit.confidence_band(x)).any()
     if not fit.robust and len(x) <= 150:
         assert np.isfinite(fitted).all()
-        exact_w = [Fraction(value) ** (-2 if "sigma" in options else 1) for value in w]
-        grain = Fraction(2.0**-1060)  # denormal y cannot be fitted more finely
-        rss = sum(
-            a * max(0, abs(Fraction(b) - Fraction(c)) - grain) ** 2
-            for a, b, c in zip(exact_w, y, fitted, strict=True)
-        )
-        rounding = sum(exact_w) * Fraction(np.abs(y).max()) ** 2 / 10**20
-        assert (
-            rss
-            <= Fraction(1001, 1000)
-            * sum(a * Fraction(b) ** 2 for a, b in zip(exact_w, y, strict=True))
-            + rounding
-        )
+        check_misfit(fit, x, y, w, options)
+
+
+def surely_held_degree(fit, options):
+    """The degree of polynomials that the fit could have been, at no penalty; -1 for zero alone."""
+    if "ridge" in options:
+        return -1
+    if isinstance(fit, fc.PolynomialFit):
+        return fit.degree
+    return 0 if options.get("degree") == 1 else 1
+
+
+def check_misfit(fit, x, y, w, options):
+    """In exact arithmetic, the curve is as close as the best such polynomial, and rss is its own."""
+    w = [Fraction(value) ** (-2 if "sigma" in options else 1) for value in w]
+    grain = Fraction(2.0**-1060)  # denormal y cannot be fitted more finely
+    rounding = sum(w) * (Fraction(np.abs(y).max()) / 10**10 + grain) ** 2
+    misfit = sum(a * (Fraction(b) - Fraction(c)) ** 2 for a, b, c in zip(w, y, fit(x), strict=True))
+
+    def at_most(a, b):
+        return a <= b * Fraction(1001, 1000) + 1000 * rounding
+
+    most_degree = 7 if len(x) <= 12 else 1  # for time's sake
+    assert at_most(misfit, least_rss(x, y, w, min(surely_held_degree(fit, options), most_degree)))
+    reported = Fraction(min(fit.rss, LARGEST))
+    assert at_most(reported, misfit + grain)
+    assert at_most(min(misfit, Fraction(LARGEST)), reported + grain)
 
 
 def run_call(kind, seed):
