@@ -236,7 +236,11 @@ def test_bits_do_not_depend_on_threads(set_threads):
         ({"knots": [12]}, ValueError, "knots must lie within the range of x, from 0 to 9, got 12"),
         ({"knots": np.eye(2)}, ValueError, "knots must be one-dimensional"),
         ({"knots": np.linspace(1, 8, 100_001)}, ValueError, "at most 100000"),
-        ({"weights": np.eye(10)[3]}, ValueError, "at least 2 distinct x values, got only 3"),
+        (
+            {"weights": np.eye(10)[3]},
+            ValueError,
+            "at least 2 distinct x values, got 1: every x is 3",
+        ),
     ],
 )
 def test_bad_options_are_named(options, error, message):

@@ -86,6 +86,37 @@ def test_default_knots_ignore_row_order_and_unused_rows():
     assert_array_equal(fit.knots, fc.fit_spline(x[order], y[order]).knots)
 
 
+SPREADS = {
+    "even": lambda u: u,
+    "skewed": lambda u: np.exp(12 * u) - 5,
+    "all magnitudes": lambda u: np.sign(u - 0.3) * 10 ** (-300 * (7 * u % 1)),
+    "clusters": lambda u: np.floor(3 * u) + 1e-9 * u,
+}
+
+
+@pytest.mark.parametrize("spread", SPREADS.values(), ids=SPREADS)
+@pytest.mark.parametrize("n", [1001, 50_001, 2_200_001])
+def test_a_count_of_knots_goes_to_the_exact_quantiles(spread, n):
+    u, y = wavy(n)
+    x = spread(u)
+    fit = fc.fit_spline(x, y, knots=19, degree=1, smoothing=0)
+    assert_array_equal(fit.knots, np.sort(x)[:: n // 20])
+
+
+@pytest.mark.parametrize("spread", SPREADS.values(), ids=SPREADS)
+def test_a_large_count_of_knots_finds_every_distinct_x(spread):
+    u, y = wavy(50_000)
+    x = spread(u[np.random.default_rng(1).geometric(0.2, 50_000)])
+    assert_array_equal(fc.fit_spline(x, y, knots=70, degree=1, smoothing=0).knots, np.unique(x))
+
+
+@pytest.mark.parametrize("tied", [0, 0.4])
+def test_default_knots_of_millions_of_rows_ignore_their_order(tied):
+    x, y = wavy(2_200_000)
+    x = np.maximum(x, tied)
+    assert_array_equal(fc.fit_spline(x, y).knots, fc.fit_spline(x[::-1], y[::-1]).knots)
+
+
 def test_smoothing_alone_reproduces_a_small_fit():
     fit = fc.fit_spline(U, Y)
     assert_array_equal(fit.knots, U)

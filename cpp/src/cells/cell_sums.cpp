@@ -87,7 +87,7 @@ void CellSums::add(const CellSums& other) {
   }
   for (std::size_t i = 0; i < values.size(); ++i) values[i] += other.values[i];
   n += other.n;
-  domain = {std::min(domain.lower, other.domain.lower), std::max(domain.upper, other.domain.upper)};
+  domain = hull(domain, other.domain);
 }
 
 CellSums sum_cells(const Rows& rows, const Cells& cells, int degree, const CellUnits& units,

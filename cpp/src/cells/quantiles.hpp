@@ -3,15 +3,18 @@
 
 #include <vector>
 
-#include "fastcurve/core/data.hpp"
+#include "cells/survey.hpp"
 
 namespace fastcurve::core {
 
-/// Ranking this many rows takes 32 MB.
-inline constexpr std::size_t kMostRankedRows = std::size_t{1} << 21U;
+/// `count` >= 2 distinct x at evenly spaced ranks, ends included, or all if there are fewer. Those
+/// that fall on one x move on to others nearby. The memory needed follows `count`, not the rows.
+std::vector<double> spaced_by_rank(const Rows& rows, const Survey& found, std::size_t count);
 
-/// `count` >= 2 distinct x near evenly spaced ranks, ends included, or all if there are fewer.
-/// Ranking may copy the rows, so beyond `most_rows` a sample is ranked instead.
-std::vector<double> spaced_by_rank(const Data& data, std::size_t count, std::size_t most_rows);
+inline constexpr std::size_t kMostRankedRows = 0;
+inline std::vector<double> spaced_by_rank(const Data& data, std::size_t count, std::size_t) {
+  const Rows rows(data);
+  return spaced_by_rank(rows, survey(rows), count);
+}
 
 }  // namespace fastcurve::core

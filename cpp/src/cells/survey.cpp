@@ -4,16 +4,13 @@
 #include <vector>
 
 #include "linalg/scaling.hpp"
+#include "runtime/errors.hpp"
 #include "simd/cell_kernels.hpp"
 
 namespace fastcurve::core {
 namespace {
 
 constexpr double kSurveyNanosecondsPerRow = 0.5;
-
-Interval hull(Interval a, Interval b) {
-  return {std::min(a.lower, b.lower), std::max(a.upper, b.upper)};
-}
 
 Survey survey_range(const Rows& rows, std::size_t begin, std::size_t end) {
   const auto widen = simd::kernels().cells->widen;
@@ -57,5 +54,7 @@ Survey survey(const Rows& rows) {
   for (const Survey& part : parts) total.add(part);
   return total;
 }
+
+void refuse_changed_data() { refuse("the data changed between two passes over it"); }
 
 }  // namespace fastcurve::core

@@ -1,6 +1,7 @@
 // The ranges of the data, from which the cell sums take their end edges and their units.
 #pragma once
 
+#include <algorithm>
 #include <climits>
 #include <cmath>
 #include <cstdint>
@@ -9,6 +10,10 @@
 #include "input/rows.hpp"
 
 namespace fastcurve::core {
+
+inline Interval hull(Interval a, Interval b) {
+  return {std::min(a.lower, b.lower), std::max(a.upper, b.upper)};
+}
 
 /// Brings y and the weights near 1: sums are over (y - level) y_scale, with the true weights
 /// divided by 2^weight_exponent.
@@ -33,5 +38,8 @@ struct Survey {
 
 /// One pass at the speed of memory. Throws for the first bad value.
 Survey survey(const Rows& rows);
+
+/// Throws the error for a later pass that contradicts an earlier one.
+[[noreturn]] void refuse_changed_data();
 
 }  // namespace fastcurve::core

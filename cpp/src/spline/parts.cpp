@@ -96,7 +96,10 @@ SplineFit fit_spline_parts(const PartSurvey& whole, Weighting weighting, const C
     if (band.rank() == 0) refuse("the data changed between two passes over it");
     return band;
   };
-  return fit_source({found, weighting, Data(sample, sample), of_cells}, options);
+  return fit_source(
+      {found, weighting,
+       [&](std::size_t count) { return spaced_by_rank(Data(sample, sample), count, 0); }, of_cells},
+      options);
 }
 
 }  // namespace fastcurve::core

@@ -5,7 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "cells/quantiles.hpp"
 #include "runtime/errors.hpp"
 #include "spline/knots.hpp"
 #include "spline/result.hpp"
@@ -141,7 +140,7 @@ SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& 
   const std::int64_t n = source.survey.n;
   for (std::size_t count = first_count(n, options);;
        count = std::min(kGrowth * count, kMostDefaultKnots)) {
-    std::vector<double> knots = spaced_by_rank(source.sample, count, kMostRankedRows);
+    std::vector<double> knots = source.quantiles(count);
     const bool every_x = knots.size() < count || static_cast<std::int64_t>(count) >= n;
     knots = knots_within(std::move(knots), source.survey.x);
     if (knots.size() <= kFewKnots) return fit_on_knots(source, std::move(knots), options);
@@ -166,7 +165,8 @@ SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& 
 SplineFit fit_source(const SplineSource& source, const SplineOptions& options) {
   const Interval domain = source.survey.x;
   if (domain.lower == domain.upper) {
-    refuse("a spline needs at least 2 distinct x values, got only ", x_text(options, domain.lower));
+    refuse("a spline needs at least 2 distinct x values, got 1: every x is ",
+           x_text(options, domain.lower));
   }
   if (domain.upper - domain.lower == HUGE_VAL) {
     refuse("x must span less than the largest float64, got ", domain.lower, " to ", domain.upper);
@@ -178,7 +178,7 @@ SplineFit fit_source(const SplineSource& source, const SplineOptions& options) {
   if (options.knots) return fit_on_knots(source, given_knots(options, domain), options);
   if (!options.knot_count) return fit_on_default_knots(source, options);
   const std::size_t count = static_cast<std::size_t>(*options.knot_count) + 2;
-  std::vector<double> knots = spaced_by_rank(source.sample, count, kMostRankedRows);
+  std::vector<double> knots = source.quantiles(count);
   if (knots.size() == count) knots = {knots.begin() + 1, knots.end() - 1};  // a sample's ends
   return fit_on_knots(source, knots_within(std::move(knots), domain), options);
 }

@@ -11,8 +11,8 @@ namespace fastcurve::core {
 struct SplineSource {
   Survey survey;  // of at least one row
   Weighting weighting = Weighting::none;
-  /// Rows whose x are spread like the data's. Read only to place knots.
-  Data sample;
+  /// spaced_by_rank of all the data, or near it.
+  std::function<std::vector<double>(std::size_t count)> quantiles;
   /// factor_cells over all the data, in the survey's units.
   std::function<Band(const Cells&)> factors;
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "cells/quantiles.hpp"
 #include "fastcurve/core/spline_parts.hpp"
 #include "linalg/finite.hpp"
 #include "robust/robust.hpp"
@@ -85,7 +86,8 @@ SplineFit fit_spline(const Data& data, const SplineOptions& options) {
   const auto factors = [&](const Cells& cells) {
     return factor_cells(rows, cells, options.degree, found.units());
   };
-  return fit_source({found, data.weighting, data, factors}, options);
+  const auto quantiles = [&](std::size_t count) { return spaced_by_rank(rows, found, count); };
+  return fit_source({found, data.weighting, quantiles, factors}, options);
 }
 
 }  // namespace fastcurve::core
