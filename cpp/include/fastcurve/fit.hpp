@@ -1,7 +1,6 @@
 // What every fit can do with Eigen vectors.
 #pragma once
 
-#include <cmath>
 #include <utility>
 
 #include "fastcurve/core/fit.hpp"
@@ -24,12 +23,8 @@ class Fit : public CoreFit, public Curve {
 
   /// Of the fitted value at each x. NaN if no degree of freedom is left to estimate the noise.
   Eigen::VectorXd standard_error(const Values& x) const {
-    Eigen::VectorXd norm = Eigen::VectorXd::Zero(x.size());
-    for (const auto& component : CoreFit::uncertainty().components) {
-      norm =
-          norm.binaryExpr(Curve(component)(x), [](double a, double b) { return std::hypot(a, b); });
-    }
-    return CoreFit::statistics().noise() * norm;
+    return x.map(
+        [&](const double* in, std::size_t n, double* out) { CoreFit::standard_error(in, n, out); });
   }
 
   /// Holds the true curve at each x with probability `level`.
