@@ -44,7 +44,7 @@ def test_slope_errors_are_those_of_slopes_not_of_their_changes():
     assert_array_equal(fit.breakpoint_intervals(), [[5, 5]])
 
 
-@pytest.mark.parametrize("n", [40, 30_000])
+@pytest.mark.parametrize("n", [40, 1000, 30_000])
 @pytest.mark.parametrize("known", [False, True])
 def test_given_breakpoints_equal_dense_least_squares(n, known):
     x, y = bent(n)

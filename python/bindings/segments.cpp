@@ -1,6 +1,7 @@
 #include "fastcurve/core/segments.hpp"
 
 #include "bindings.hpp"
+#include "fastcurve/core/piecewise.hpp"
 
 namespace fastcurve::bindings {
 
@@ -25,6 +26,13 @@ void register_segments(py::module_& module) {
         }
         return to_array(ends);
       });
+
+  module.def("slopes_of", [](const Doubles& knots, const Doubles& values) {
+    return to_array(core::slopes_of(to_vector(knots), to_vector(values)));
+  });
+  module.def("intercepts_of", [](const Doubles& knots, const Doubles& values) {
+    return to_array(core::intercepts_of(to_vector(knots), to_vector(values)));
+  });
 
   module.def("fit_segments",
              [](const py::tuple& rows, int segments, const std::optional<Doubles>& breakpoints,

@@ -42,16 +42,12 @@ class PiecewiseLinearFit(Fit):
     @property
     def slopes(self) -> Floats:
         """The slope of each segment."""
-        with np.errstate(over="ignore"):
-            return np.diff(self._values) / np.diff(self._knots)
+        return _core.slopes_of(self._knots, self._values)
 
     @property
     def intercepts(self) -> Floats:
         """The value at x = 0, or at `origin`, of each segment's line."""
-        with np.errstate(over="ignore"):
-            return self._values[:-1] - self._knots[:-1] / np.diff(self._knots) * np.diff(
-                self._values
-            )
+        return _core.intercepts_of(self._knots, self._values)
 
     def segment_errors(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Return the summed absolute residual of the points under each segment.

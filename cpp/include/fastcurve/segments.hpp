@@ -1,6 +1,7 @@
 // Continuous piecewise-linear least squares on Eigen vectors.
 #pragma once
 
+#include "fastcurve/core/piecewise.hpp"
 #include "fastcurve/core/segments.hpp"
 #include "fastcurve/fit.hpp"
 
@@ -18,7 +19,13 @@ class SegmentsFit : public Fit<core::SegmentsFit> {
   Eigen::VectorXd knots() const { return to_eigen(core::SegmentsFit::knots()); }
   Eigen::VectorXd values() const { return to_eigen(core::SegmentsFit::values()); }
 
-  Eigen::VectorXd slopes() const { return derivative()(knots().head(segments())); }
+  Eigen::VectorXd slopes() const {
+    return to_eigen(core::slopes_of(core::SegmentsFit::knots(), core::SegmentsFit::values()));
+  }
+  /// The value at x = 0 of each segment's line.
+  Eigen::VectorXd intercepts() const {
+    return to_eigen(core::intercepts_of(core::SegmentsFit::knots(), core::SegmentsFit::values()));
+  }
   Eigen::VectorXd slope_errors() const { return errors().head(segments()); }
 
   /// The errors are 0 for given breakpoints. They understate the doubt about a weak bend, so take

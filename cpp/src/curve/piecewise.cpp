@@ -1,7 +1,6 @@
 #include "fastcurve/core/piecewise.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
@@ -12,8 +11,8 @@
 namespace fastcurve::core {
 namespace {
 
-// Short enough that a run of sorted x usually lies in one piece.
-constexpr std::size_t kRun = 256;
+// An area below this may have lost digits to underflow.
+constexpr double kLeastPlainArea = 1e-290;
 // A fit leaves the values uncertain by about this share of the largest.
 constexpr double kValueError = 0x1p-45;
 
@@ -39,59 +38,39 @@ Pieces checked(Pieces pieces) {
   return pieces;
 }
 
-/// Horner's rule, in the piece that piece_of(i) names. Degree is that of the pieces, or 0 to read
-/// it at run time.
-template <int Degree, class PieceOf>
-void horner(const Pieces& pieces, const double* x, std::size_t n, const PieceOf& piece_of,
-            double* __restrict out) {
-  const int degree = Degree > 0 ? Degree : pieces.degree;
-  const double* origins = pieces.origins.data();
-  const double* all_coef = pieces.coef.data();
-  const double scale = pieces.scale;
-  for (std::size_t i = 0; i < n; ++i) {
-    const std::size_t piece = piece_of(i);
-    const double* coef = all_coef + piece * (degree + 1);
-    const double u = (x[i] - origins[piece]) * scale;
-    double value = degree > 0 ? coef[degree] : coef[0] + u * 0.0;  // NaN for NaN
-    for (int k = degree - 1; k >= 0; --k) value = value * u + coef[k];
-    out[i] = value;
-  }
-}
-
+/// Horner's rule. Degree is that of the pieces, or 0 to read it at run time.
 template <int Degree>
 void evaluate_pieces(const Pieces& pieces, const CellIndex& index, const double* x, std::size_t n,
                      double* out) {
-  for (std::size_t at = 0; at < n; at += kRun) {
-    const std::size_t count = std::min(kRun, n - at);
-    const std::ptrdiff_t common = index.common_cell(x + at, count);
-    if (common >= 0) {
-      horner<Degree>(pieces, x + at, count, [common](std::size_t) { return common; }, out + at);
-    } else {
-      std::array<std::uint32_t, kRun> cells;
-      index.locate(x + at, count, cells.data());
-      horner<Degree>(pieces, x + at, count, [&](std::size_t i) { return cells[i]; }, out + at);
-    }
+  const int degree = Degree > 0 ? Degree : pieces.degree;
+  const double* origins = pieces.origins.data();
+  const double* all_coef = pieces.coef.data();
+  index.map(x, n, out, [=, scale = pieces.scale](double at, std::size_t piece) {
+    const double* coef = all_coef + piece * (degree + 1);
+    const double u = (at - origins[piece]) * scale;
+    double value = degree > 0 ? coef[degree] : coef[0] + u * 0.0;  // NaN for NaN
+    for (int k = degree - 1; k >= 0; --k) value = value * u + coef[k];
+    return value;
+  });
+}
+
+/// The integral of a piece over its own variable, for x in `part`.
+template <class Number>
+Number area(const Pieces& pieces, std::size_t piece, Interval part) {
+  const double* coef = pieces.coef.data() + piece * (pieces.degree + 1);
+  const Number from = (Number(part.lower) - pieces.origins[piece]) * pieces.scale;
+  const Number to = (Number(part.upper) - pieces.origins[piece]) * pieces.scale;
+  Number below = 0.0;
+  Number above = 0.0;
+  for (int k = pieces.degree; k >= 0; --k) {
+    const double term = coef[k] / (k + 1);
+    below = (below + term) * from;
+    above = (above + term) * to;
   }
+  return above - below;
 }
 
 }  // namespace
-
-Pieces join_vertices(const std::vector<double>& knots, const std::vector<double>& values) {
-  if (knots.size() < 2 || values.size() != knots.size()) {
-    refuse("lines need at least 2 knots and a value for each, got ", knots.size(), " and ",
-           values.size());
-  }
-  Pieces pieces{1,
-                {knots.begin() + 1, knots.end() - 1},
-                {knots.begin(), knots.end() - 1},
-                {},
-                unit_scale(knots.back() - knots.front())};
-  for (std::size_t p = 0; p + 1 < knots.size(); ++p) {
-    const double width = knots[p + 1] * pieces.scale - knots[p] * pieces.scale;
-    pieces.coef.insert(pieces.coef.end(), {values[p], (values[p + 1] - values[p]) / width});
-  }
-  return pieces;
-}
 
 PiecewisePolynomial::PiecewisePolynomial(Pieces pieces, Interval domain)
     : Curve(domain), pieces_(checked(std::move(pieces))), index_(pieces_.breaks) {
@@ -102,6 +81,12 @@ PiecewisePolynomial::PiecewisePolynomial(Pieces pieces, Interval domain)
 }
 
 bool PiecewisePolynomial::evaluate_quickly(const double* x, std::size_t n, double* out) const {
+  const simd::Kernels& kernels = simd::kernels();
+  if (pieces_.degree == 1 && pieces_.origins.size() <= kernels.most_lines) {
+    return kernels.evaluate_lines({pieces_.origins.size(), pieces_.breaks.data(),
+                                   pieces_.origins.data(), pieces_.coef.data(), pieces_.scale},
+                                  x, n, out);
+  }
   const auto evaluate = pieces_.degree == 1   ? evaluate_pieces<1>
                         : pieces_.degree == 3 ? evaluate_pieces<3>
                                               : evaluate_pieces<0>;
@@ -142,18 +127,16 @@ std::shared_ptr<const Curve> PiecewisePolynomial::differentiate(int order) const
 }
 
 double PiecewisePolynomial::integrate(double a, double b) const {
-  const int degree = pieces_.degree;
   Wide sum;
   for (std::size_t p = index_.locate(a), last = index_.locate(b); p <= last; ++p) {
-    const auto antiderivative = [&](double x) {
-      const Wide u = (Wide(x) - pieces_.origins[p]) * pieces_.scale;
-      Wide value;
-      for (int k = degree; k >= 0; --k)
-        value = (value + pieces_.coef[p * (degree + 1) + k] / (k + 1)) * u;
-      return value;
-    };
     const Interval part = overlap(p, {a, b});
-    sum += antiderivative(part.upper) - antiderivative(part.lower);
+    // Around the origin the two ends' terms do not cancel, so doubles do if their range does.
+    const bool holds_origin = part.lower <= pieces_.origins[p] &&
+                              pieces_.origins[p] <= part.upper &&
+                              (part.upper - part.lower) * pieces_.scale > kLeastPlainArea;
+    const double plain = holds_origin ? area<double>(pieces_, p, part) : 0.0;
+    const bool is_sound = std::abs(plain) > kLeastPlainArea && std::isfinite(plain);
+    sum += is_sound ? Wide(plain) : area<Wide>(pieces_, p, part);
   }
   return static_cast<double>(sum / pieces_.scale);
 }

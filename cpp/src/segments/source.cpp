@@ -30,6 +30,10 @@ constexpr double kLeastSpreadShare = 1e-5;
 constexpr double kLeastRssShare = 1e-13;
 // A whole segment has no other bins to steady its slope.
 constexpr double kLeastSegmentSpreadShare = 1e-2;
+// With fewer, a sort is as quick as the sums, which are often unsound.
+constexpr std::size_t kLeastRowsPerSegment = 16;
+// Rows that are few enough to sort are, if their sums would leave the RSS under 10 digits.
+constexpr double kLeastRssShareOfFew = 1e-5;
 
 /// Nothing if the sums have cancelled, as they do around a tie or one huge weight.
 std::optional<Line> line_of(const CellSums& sums, const Cells& edges, std::size_t bin,
@@ -70,17 +74,21 @@ Source::Source(const Rows& rows, const Survey& found, std::int64_t min_points)
 
 Source::Source(const Rows& rows, const Survey& found, const std::vector<double>& knots)
     : rows_(rows), units_(found) {
-  if (static_cast<std::size_t>(found.n) <= kMostSortedRows || !sum_segments(knots)) read(found, 0);
+  const auto n = static_cast<std::size_t>(found.n);
+  const double least_rss_share = n <= kMostSortedRows ? kLeastRssShareOfFew : 0.0;
+  if (n < kLeastRowsPerSegment * knots.size() || !sum_segments(knots, least_rss_share)) {
+    read(found, 0);
+  }
 }
 
 // One cell to a segment is all that given knots need, if its sums are sound.
-bool Source::sum_segments(const std::vector<double>& knots) {
+bool Source::sum_segments(const std::vector<double>& knots, double least_rss_share) {
   const Cells cells(knots);
   const CellSums sums = sum_cells(rows_, cells, 1, units_.y);
   std::vector<Line> lines;
   for (std::size_t c = 0; c < cells.size(); ++c) {
     const std::optional<Line> line = line_of(sums, cells, c, units_, kLeastSegmentSpreadShare);
-    if (!line) return false;
+    if (!line || line->rss < least_rss_share * sums.squares(c)) return false;
     lines.push_back(*line);
   }
   closed_ = lines.size();

@@ -56,7 +56,7 @@ class Source {
   };
 
   void read(const Survey& found, std::int64_t min_points);
-  bool sum_segments(const std::vector<double>& knots);
+  bool sum_segments(const std::vector<double>& knots, double least_rss_share);
   bool fill_equal_bins(const Survey& found);
   void fill_ranked_bins(const std::vector<double>& x);
   void set_bins(std::vector<double> edges);

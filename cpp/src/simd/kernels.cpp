@@ -8,6 +8,7 @@
 #include "simd/kernels/chebyshev_sums.hpp"
 #include "simd/kernels/comparisons.hpp"
 #include "simd/kernels/leja_step.hpp"
+#include "simd/kernels/lines.hpp"
 #include "simd/kernels/newton_form.hpp"
 #include "simd/kernels/newton_sums.hpp"
 #include "simd/kernels/replace_weights.hpp"
@@ -27,8 +28,11 @@ const Kernels FASTCURVE_ISA = {
     leja_step,
     evaluate_newton,
     evaluate_taylor,
+    evaluate_lines,
+    kMostLines,
     residual_sums,
     all_within,
+    find_slots,
     count_around,
     ascending_and_finite,
     replace_weights,

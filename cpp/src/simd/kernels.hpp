@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace fastcurve::simd {
 
@@ -32,6 +33,15 @@ struct NewtonForm {
   const double* nodes;   // (degree)
   const double* scales;  // (degree)
   const double* coef;    // (degree + 1)
+};
+
+/// Pieces of degree 1, as in core::Pieces.
+struct Lines {
+  std::size_t count;
+  const double* breaks;   // (count - 1)
+  const double* origins;  // (count)
+  const double* coef;     // (count, 2)
+  double scale;
 };
 
 /// The sums are over r = y_scale y - pilot(x), with weights w_scale w. A tile without weights
@@ -101,6 +111,11 @@ struct Kernels {
   void (*evaluate_taylor)(const NewtonForm&, int order, double step, double gain, const double* x,
                           std::size_t n, double* out);
 
+  /// out[i] = lines(x[i]). Returns whether all results are finite. Every x is compared with every
+  /// break, which beats a lookup for up to `most_lines`.
+  bool (*evaluate_lines)(const Lines&, const double* x, std::size_t n, double* out);
+  std::size_t most_lines;
+
   /// Adds sum w, sum w d, sum w d^2 and sum w r^2 to `sums`, for d = (y - level) y_scale and
   /// r = (y - fitted) y_scale. `fitted` has a value for each row of the tile.
   void (*residual_sums)(const Tile&, const double* fitted, const ResidualTask&, double* sums,
@@ -108,6 +123,10 @@ struct Kernels {
 
   /// Whether every x[i] is in [lower, upper), which NaN is not.
   bool (*all_within)(const double* x, std::size_t n, double lower, double upper);
+
+  /// slot[i] = (x[i] - start) per_unit, clamped to [0, last] and rounded down; 0 for NaN.
+  void (*find_slots)(const double* x, std::size_t n, double start, double per_unit, double last,
+                     std::uint32_t* slot);
 
   Counts (*count_around)(const double* values, std::size_t n, double pivot);
 

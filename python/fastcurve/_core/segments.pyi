@@ -4,7 +4,7 @@ from .._arrays import Floats
 from .._input import Data
 from . import Fit
 
-__all__ = ["MOST_SEGMENTS", "SegmentsFit", "fit_segments"]
+__all__ = ["MOST_SEGMENTS", "SegmentsFit", "fit_segments", "intercepts_of", "slopes_of"]
 
 MOST_SEGMENTS: int
 
@@ -15,6 +15,8 @@ class SegmentsFit(Fit):
     def __init__(self, fit: Fit, knots: Floats, values: Floats, profile: Floats, /) -> None: ...
     def breakpoint_intervals(self, level: float, /) -> Floats: ...
 
+def slopes_of(knots: Floats, values: Floats, /) -> Floats: ...
+def intercepts_of(knots: Floats, values: Floats, /) -> Floats: ...
 def fit_segments(
     data: Data,
     segments: int,

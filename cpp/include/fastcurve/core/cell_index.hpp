@@ -1,11 +1,12 @@
 // Finds the cell between breaks that holds an x, at the same cost in any order of x.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
-#include "fastcurve/core/curve.hpp"
+#include "fastcurve/core/slots.hpp"
 
 namespace fastcurve::core {
 
@@ -26,14 +27,42 @@ class CellIndex {
   /// The cell that holds every one of n >= 1 values, or -1: quick for a short run of sorted x.
   std::ptrdiff_t common_cell(const double* x, std::size_t n) const;
 
+  /// out[i] = f(x[i], its cell): quicker than `locate` and a second loop. The arrays must not
+  /// overlap.
+  template <class F>
+  void map(const double* x, std::size_t n, double* __restrict out, F f) const {
+    std::array<std::uint32_t, kRun> found;
+    for (std::size_t at = 0; at < n; at += kRun) {
+      const std::size_t end = n - at < kRun ? n : at + kRun;
+      const std::ptrdiff_t common = end - at < kLeastCommonRun ? -1 : common_cell(x + at, end - at);
+      if (common >= 0) {
+        for (std::size_t i = at; i < end; ++i) out[i] = f(x[i], common);
+      } else if (first_step_ == 1) {
+        slots_(x + at, end - at, found.data());
+        for (std::size_t i = at; i < end; ++i)
+          out[i] = f(x[i], cell_in_lone_slot(x[i], found[i - at]));
+      } else {
+        locate(x + at, end - at, found.data());
+        for (std::size_t i = at; i < end; ++i) out[i] = f(x[i], found[i - at]);
+      }
+    }
+  }
+
  private:
-  std::int32_t slot(double x) const;
+  // Short enough that a run of sorted x usually lies in one cell.
+  static constexpr std::size_t kRun = 256;
+  // Fewer values are located in the time that it takes to try for a common cell.
+  static constexpr std::size_t kLeastCommonRun = 16;
+
+  /// For an index with at most one break to a slot.
+  std::size_t cell_in_lone_slot(double x, std::uint32_t slot) const {
+    const std::size_t first = breaks_before_[slot];
+    return first + (x >= breaks_[first] ? 1 : 0);
+  }
 
   std::size_t count_;
   std::vector<double> breaks_;  // padded with NaN, so that bisection needs no bound
-  double start_ = 0.0;
-  double slots_per_unit_ = 0.0;
-  double last_slot_ = 0.0;
+  Slots slots_;
   std::vector<std::uint32_t> breaks_before_;  // for each slot
   std::uint32_t first_step_ = 1;
 };

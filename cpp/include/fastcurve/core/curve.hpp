@@ -1,6 +1,7 @@
 // A function of one variable that knows nothing of fitting.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <vector>
@@ -61,8 +62,21 @@ class Curve {
   virtual double rounding_error(double x) const = 0;
 
   struct Outline;
-  Outline outline(Interval within) const;
 
+  /// Holds the outline of the domain once it has been needed. A copy starts empty.
+  struct Memo {
+    Memo() = default;
+    Memo(const Memo&) noexcept {}
+    Memo& operator=(const Memo&) noexcept;
+    ~Memo();
+
+    mutable std::atomic<const Outline*> outline{nullptr};
+  };
+
+  /// The outline of any range but the domain is left in `space`.
+  const Outline& outline(Interval within, std::unique_ptr<const Outline>& space) const;
+
+  Memo memo_;
   Interval domain_;
 };
 

@@ -21,6 +21,11 @@ struct Pieces {
 /// Straight lines through at least two vertices, continued beyond the ends.
 Pieces join_vertices(const std::vector<double>& knots, const std::vector<double>& values);
 
+/// The slope of each of those lines, and its value at x = 0. Infinite only if it is out of range.
+std::vector<double> slopes_of(const std::vector<double>& knots, const std::vector<double>& values);
+std::vector<double> intercepts_of(const std::vector<double>& knots,
+                                  const std::vector<double>& values);
+
 class PiecewisePolynomial final : public Curve {
  public:
   static constexpr int kMostDegree = 5;

@@ -27,9 +27,7 @@ class Slots {
     return static_cast<std::int32_t>(from_zero < last_ ? from_zero : last_);
   }
 
-  void operator()(const double* x, std::size_t n, std::uint32_t* slot) const {
-    for (std::size_t i = 0; i < n; ++i) slot[i] = (*this)(x[i]);
-  }
+  void operator()(const double* x, std::size_t n, std::uint32_t* slot) const;
 
  private:
   double start_;

@@ -1,0 +1,38 @@
+// What solving and inverting need to know of a curve on a range.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "fastcurve/core/piecewise.hpp"
+#include "linalg/bracket.hpp"
+
+namespace fastcurve::core {
+
+inline constexpr double kLargestDouble = std::numeric_limits<double>::max();
+
+inline bool are_neighbours(double a, double b) { return std::nextafter(a, HUGE_VAL) == b; }
+
+inline VectorFunction as_function(const Curve& curve) {
+  return [&curve](const double* x, std::size_t n, double* out) { curve.evaluate_tile(x, n, out); };
+}
+
+/// The ends of a range and the turning points between them.
+struct Curve::Outline {
+  Outline(const Curve& curve, Interval within);
+
+  std::vector<double> x;
+  std::vector<double> y;
+  std::vector<double> tolerance;
+  double sign;              // of the rise from end to end
+  bool is_monotone = true;  // to within the tolerance
+  /// The inverse, if the curve is straight between these points and nowhere flat.
+  std::optional<PiecewisePolynomial> chords;
+
+ private:
+  std::optional<PiecewisePolynomial> find_chords() const;
+};
+
+}  // namespace fastcurve::core
