@@ -102,9 +102,9 @@ void Source::read(const Survey& found, std::int64_t min_points) {
     table_ = std::make_unique<Table>(collect_all(rows_, units_), std::vector<std::int64_t>{},
                                      units_.domain);
   } else if (min_points > kMostUncountedMinPoints) {
-    fill_ranked_bins(spaced_by_rank(rows_.data(), found.n, rows_.size()));
+    fill_ranked_bins(spaced_by_rank(rows_, found, found.n));
   } else if (!fill_equal_bins(found)) {
-    fill_ranked_bins(spaced_by_rank(rows_.data(), kBins + 1, kMostRankedRows));
+    fill_ranked_bins(spaced_by_rank(rows_, found, kBins + 1));
   }
 }
 
