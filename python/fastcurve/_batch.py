@@ -1,6 +1,5 @@
 """Many independent polynomial fits in one call."""
 
-import math
 import operator
 from typing import Any
 
@@ -10,38 +9,44 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arrays import Array, Floats, Mask, split_mask
 from ._axis import Axis, axis_from_state
-from ._grid import prepare_grid, select
-from ._input import Data, NanPolicy, omits_nan, prepare
+from ._grid import prepare_grid
+from ._input import NanPolicy, omits_nan, prepare
 from ._labels import check_grouped_integers, read_labels
 from ._options import real_number, whole_number
 from ._polynomial import PolynomialFit
 from ._storage import VERSION, refuse_newer
 
+_STORED = (
+    "degree",
+    "ridge",
+    "weighting",
+    "coef",
+    "stderr",
+    "rss",
+    "n",
+    "route",
+    "curves",
+    "designs",
+    "hard",
+)
+
 
 class Results:
-    """The arrays that the core fills. `fastcurve/core/batch.hpp` describes them."""
+    """A `_core.Batch` in a pickle."""
 
-    def __init__(self, shape: tuple[int, ...], degree: int, ridge: float, data: Data) -> None:
-        self.degree, self.ridge = degree, ridge
-        self.weighting = "weights" if data[2] is not None else "none"
-        if data[3] is not None:
-            self.weighting = "sigma"
-        self.coef, self.stderr = np.empty((*shape, degree + 1)), np.empty((*shape, degree + 1))
-        self.rss, self.n = np.empty(shape), np.empty(shape, np.int64)
-        self.route = np.empty(shape, np.uint8)
-        self.curves = np.empty((*shape, degree + 2))
-        self.designs = np.empty((math.prod(shape) + 1, _core.batch_design_size(degree)))
-        self.hard: Floats = np.empty(0)
+    def __init__(self, core: _core.Batch) -> None:
+        self.core = core
 
     def __getstate__(self) -> dict[str, Any]:
-        used = _core.designs_in_use(self)  # the other rows are uninitialised memory
-        return {**vars(self), "designs": (used, self.designs[used])}
+        state = {name: getattr(self.core, name) for name in _STORED}
+        used = self.core.designs_in_use()  # the other rows are uninitialised memory
+        return {**state, "designs": (used, self.core.designs[used])}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
         used, rows = state["designs"]
-        self.designs = np.empty((len(used), rows.shape[1]))
-        self.designs[used] = rows
+        designs = np.empty((len(used), rows.shape[1]))
+        designs[used] = rows
+        self.core = _core.Batch(**{**state, "designs": designs})
 
 
 class PolynomialBatch:
@@ -51,15 +56,15 @@ class PolynomialBatch:
     whole index, or one integer that counts through all the series.
     """
 
-    __slots__ = ("_axis", "_keys", "_results")
+    __slots__ = ("_axis", "_core", "_keys")
 
-    def __init__(self, results: Results, axis: Axis, keys: Array | None) -> None:
-        self._results, self._axis, self._keys = results, axis, keys
+    def __init__(self, core: _core.Batch, axis: Axis, keys: Array | None) -> None:
+        self._core, self._axis, self._keys = core, axis, keys
 
     @property
     def shape(self) -> tuple[int, ...]:
         """The shape of y without `axis`, or that of `keys`."""
-        return tuple(self._results.route.shape)
+        return tuple(self._core.route.shape)
 
     @property
     def keys(self) -> Array | None:
@@ -69,32 +74,32 @@ class PolynomialBatch:
     @property
     def degree(self) -> int:
         """The degree of every polynomial."""
-        return self._results.degree
+        return self._core.degree
 
     @property
     def coef(self) -> Floats:
         """The coefficients of 1, x, x**2, ..., of shape ``(*shape, degree + 1)``."""
-        return _read_only(self._results.coef)
+        return _read_only(self._core.coef)
 
     @property
     def stderr(self) -> Floats:
         """The standard errors of `coef`."""
-        return _read_only(self._results.stderr)
+        return _read_only(self._core.stderr)
 
     @property
     def n(self) -> NDArray[np.int64]:
         """The number of usable points in each series, fitted or not."""
-        return _read_only(self._results.n)
+        return _read_only(self._core.n)
 
     @property
     def rss(self) -> Floats:
         """The weighted residual sum of squares of each series."""
-        return _read_only(self._results.rss)
+        return _read_only(self._core.rss)
 
     @property
     def ok(self) -> Mask:
         """Whether each series has enough distinct x for a fit. The others have NaN."""
-        return np.asarray(self._results.route != 0)
+        return np.asarray(self._core.route != 0)
 
     @property
     def origin(self) -> Any:
@@ -108,12 +113,10 @@ class PolynomialBatch:
 
     def __call__(self, x: ArrayLike) -> Floats:
         """Return every curve at every x, of shape ``(*shape, *x.shape)``."""
-        at = self._axis.numbers(x)
-        forms = _core.newton_forms(self._results)
-        return _core.evaluate_forms(forms, at).reshape(self.shape + at.shape)
+        return self._core(self._axis.numbers(x))
 
     def __len__(self) -> int:
-        return self._results.route.size
+        return self._core.route.size
 
     def __getitem__(self, position: int | tuple[int, ...]) -> PolynomialFit:
         index, shape = (
@@ -130,24 +133,24 @@ class PolynomialBatch:
         series = 0
         for i, size in zip(index, shape, strict=True):
             series = series * size + i % size
-        if not self._results.route.item(series):
+        if not self._core.route.item(series):
             raise ValueError(
-                f"series {position} has no fit: it has {self._results.n.item(series)} usable "
+                f"series {position} has no fit: it has {self._core.n.item(series)} usable "
                 f"points, with too few distinct x for degree {self.degree}; check batch.ok first"
             )
-        return PolynomialFit(_core.batch_fit(self._results, series), self._axis)
+        return PolynomialFit(self._core.fit(series), self._axis)
 
     def __repr__(self) -> str:
-        fitted = f"{np.count_nonzero(self._results.route)} of {len(self)}"
+        fitted = f"{np.count_nonzero(self._core.route)} of {len(self)}"
         return f"PolynomialBatch(degree={self.degree}, shape={self.shape}, ok={fitted})"
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return VERSION, self._results, self._axis.state(), self._keys
+        return VERSION, Results(self._core), self._axis.state(), self._keys
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         refuse_newer(state[0])
-        _, self._results, axis, self._keys = state
-        self._axis = axis_from_state(axis)
+        _, results, axis, self._keys = state
+        self._core, self._axis = results.core, axis_from_state(axis)
 
 
 def fit_polynomial_batch(
@@ -204,11 +207,7 @@ def fit_polynomial_batch(
     ridge = real_number(ridge, "ridge")
     if groups is None:
         data, x_axis = prepare_grid(x, y, axis, weights, sigma, nan_policy, time_unit)
-        shape = data[1].shape[:-1]
-        results = Results(shape, degree, ridge, data)
-        if results.route.size:
-            results.hard = _core.fit_grid(select(data, (0,) * len(shape)), data, results)
-        return PolynomialBatch(results, x_axis, None)
+        return PolynomialBatch(_core.fit_grid(data, degree, ridge), x_axis, None)
 
     whole_number(axis, "with groups, axis", -1, 0)
     labels = read_labels(groups, omits_nan(nan_policy))
@@ -216,9 +215,7 @@ def fit_polynomial_batch(
         y = _also_masked(y, labels.unlabelled)
     data, x_axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
     check_grouped_integers(data, labels)
-    results = Results(labels.keys.shape, degree, ridge, data)
-    results.hard = _core.fit_groups(data, labels.rows, results)
-    return PolynomialBatch(results, x_axis, labels.keys)
+    return PolynomialBatch(_core.fit_groups(data, labels.rows, degree, ridge), x_axis, labels.keys)
 
 
 def _also_masked(y: Any, rows: Mask) -> Any:

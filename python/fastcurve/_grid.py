@@ -39,7 +39,7 @@ def prepare_grid(
     return (time_axis.offsets(x), *data[1:]), time_axis
 
 
-def select(data: Data, index: Any) -> Data:
+def _select(data: Data, index: Any) -> Data:
     """Return the same part of every array."""
     return cast(Data, (*(None if part is None else part[index] for part in data[:5]), data[5]))
 
@@ -114,7 +114,7 @@ def _used_times(data: Data) -> Array:
     order = np.argsort(x)[: np.count_nonzero(~np.isnat(x))]
 
     def is_used(row: int) -> bool:
-        used = used_rows(select(data, (..., slice(row, row + 1))))
+        used = used_rows(_select(data, (..., slice(row, row + 1))))
         return isinstance(used, slice) or bool(used.any())
 
     first = next(filter(is_used, order), None)
@@ -130,7 +130,7 @@ def _check_integers(values: Array, name: str, data: Data) -> None:
         return
     data = _filled(data)
     for index in np.ndindex(data[1].shape[:-1]):
-        series = select(data, index)
+        series = _select(data, index)
         used = used_rows(series)
         check_integers((series[0] if name == "x" else series[1])[used], name)
         if shared and isinstance(used, slice):

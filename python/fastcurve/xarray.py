@@ -181,9 +181,9 @@ def _fit_block(
     given: dict[str, Any] = (
         {} if spread is None else {spread_name: np.broadcast_to(spread, y.shape)}
     )
-    batch = fit_polynomial_batch(x, y, axis=-1, **options, **given)
-    results = batch._results  # the arrays themselves, which the batch would make read-only
-    forms = _core.newton_forms(results).reshape(*batch.shape, len(_NEWTON), batch.degree + 1)
+    # The core's own arrays, which the batch would make read-only.
+    results = fit_polynomial_batch(x, y, axis=-1, **options, **given)._core
+    forms = results.newton_forms()
     return results.coef, results.stderr, *np.moveaxis(forms, -2, 0), results.n, results.rss
 
 

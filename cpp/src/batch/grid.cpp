@@ -179,7 +179,7 @@ std::vector<double> fit_batch(const SeriesGrid& grid, const Batch& batch) {
       }
     }
   };
-  return BatchSolver::run(batch, blocks, grid.size() * rows, work);
+  return BatchSolver::run(batch, blocks, grid.size() * rows, shared, work);
 }
 
 }  // namespace fastcurve::core

@@ -149,7 +149,7 @@ std::vector<double> fit_batch(const Data& data, const Groups& groups, const Batc
     }
   };
   try {
-    return BatchSolver::run(batch, groups.size(), all.size(), work);
+    return BatchSolver::run(batch, groups.size(), all.size(), false, work);
   } catch (const std::invalid_argument&) {
     all.validate();  // names a bad value by its row in the data, not in its group
     throw;

@@ -1,56 +1,14 @@
-// From the plain arrays of a Batch back to curves and fits.
 #include "batch/records.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
-#include "fastcurve/core/batch.hpp"
 #include "fit/statistics.hpp"
 #include "polynomial/basis.hpp"
 #include "runtime/errors.hpp"
-#include "runtime/parallel.hpp"
-#include "simd/batch_kernels.hpp"
 
 namespace fastcurve::core {
 namespace {
-
-// A record: the domain (2), nodes (K - 1), scales (K - 1), Newton coefficients (K), edf,
-// residual_std, r_squared, covariance (K, K), and the components' Newton coefficients (K, K).
-std::size_t record_size(std::size_t terms) { return terms * (2 * terms + 3) + 3; }
-
-/// Where a fitted series is stored. Designs and records both begin with the domain and the basis.
-struct Stored {
-  Stored(const Batch& batch, std::size_t series) : degree(batch.degree) {
-    const std::size_t terms = degree + 1;
-    newton = batch.curves + series * (terms + 1);
-    if (batch.route[series] == simd::kHard) {
-      const std::size_t records = batch.hard_size / record_size(terms);
-      if (!(*newton >= 0.0 && *newton < static_cast<double>(records))) {
-        refuse("the batch is damaged: series ", series, " has no record");
-      }
-      head = batch.hard + static_cast<std::size_t>(*newton) * record_size(terms);
-      newton = rest();
-    } else {
-      const std::size_t row = batch.route[series] == simd::kSharedDesign ? batch.size : series;
-      head = batch.designs + row * Batch::design_size(degree);
-    }
-  }
-
-  const double* nodes() const { return head + 2; }
-  const double* scales() const { return nodes() + degree; }
-  const double* rest() const { return scales() + degree; }
-
-  std::shared_ptr<const Polynomial> curve(const double* coef) const {
-    return std::make_shared<Polynomial>(NewtonBasis{{nodes(), scales()}, {scales(), rest()}},
-                                        std::vector<double>(coef, coef + degree + 1),
-                                        Interval{head[0], head[1]});
-  }
-
-  int degree;
-  const double* head;
-  const double* newton;
-};
 
 /// Adds the components, from the kernel's F. Returns the covariance for unit noise.
 std::vector<Wide> add_components(const Stored& stored, Uncertainty& uncertainty) {
@@ -72,6 +30,21 @@ std::vector<Wide> add_components(const Stored& stored, Uncertainty& uncertainty)
 
 }  // namespace
 
+const double* Stored::record(const Batch& batch, std::size_t series) const {
+  const std::size_t size = record_size(degree + 1);
+  const std::size_t records = batch.hard_size / size;
+  if (!(*newton >= 0.0 && *newton < static_cast<double>(records))) {
+    refuse("the batch is damaged: series ", series, " has no record");
+  }
+  return batch.hard + static_cast<std::size_t>(*newton) * size;
+}
+
+std::shared_ptr<const Polynomial> Stored::curve(const double* coef) const {
+  return std::make_shared<Polynomial>(NewtonBasis{{nodes(), scales()}, {scales(), rest()}},
+                                      std::vector<double>(coef, coef + degree + 1),
+                                      Interval{head[0], head[1]});
+}
+
 void append_record(const PolynomialFit& fit, std::vector<double>& records) {
   const auto append = [&](const std::vector<double>& values) {
     records.insert(records.end(), values.begin(), values.end());
@@ -87,11 +60,6 @@ void append_record(const PolynomialFit& fit, std::vector<double>& records) {
   for (const auto& component : fit.uncertainty().components) {
     append(static_cast<const Polynomial&>(*component).newton_coef());
   }
-}
-
-std::size_t Batch::design_size(int degree) {
-  const std::size_t terms = degree + 1;
-  return terms > simd::kMostLaneTerms ? 0 : terms * (terms + 5) / 2;
 }
 
 bool Batch::uses_design(std::size_t row) const {
@@ -130,45 +98,6 @@ PolynomialFit Batch::fit(std::size_t series) const {
               [known = std::move(uncertainty)] { return known; }),
           {powers, powers + terms},
           ridge};
-}
-
-void Batch::newton_forms(double* forms) const {
-  const std::size_t terms = degree + 1;
-  for_each_run(size, 5.0 * static_cast<double>(terms), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t series = begin; series < end; ++series) {
-      double* form = forms + series * 3 * terms;
-      if (route[series] == simd::kNoFit) {
-        std::fill_n(form, 3 * terms, NAN);
-        continue;
-      }
-      const Stored stored(*this, series);
-      std::copy_n(stored.newton, terms, form);
-      *std::copy_n(stored.nodes(), degree, form + terms) = 0.0;
-      *std::copy_n(stored.scales(), degree, form + 2 * terms) = 0.0;
-    }
-  });
-}
-
-void evaluate_forms(const double* forms, std::size_t count, int degree, const double* x,
-                    std::size_t n, double* out) {
-  const std::size_t terms = degree + 1;
-  for_each_run(count * n, 1.0, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t at = begin; at < end;) {
-      const double* coef = forms + at / n * 3 * terms;
-      const double* nodes = coef + terms;
-      const double* scales = nodes + terms;
-      const double* from = x + at % n;
-      const std::size_t length = std::min(end - at, n - at % n);
-      if (std::isnan(*coef)) {
-        std::fill_n(out + at, length, NAN);
-      } else if (!simd::kernels().evaluate_newton({degree, nodes, scales, coef}, from, length,
-                                                  out + at)) {
-        Polynomial({{nodes, nodes + degree}, {scales, scales + degree}}, {coef, nodes}, {})
-            .evaluate_tile(from, length, out + at);
-      }
-      at += length;
-    }
-  });
 }
 
 }  // namespace fastcurve::core

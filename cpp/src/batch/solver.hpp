@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "fastcurve/core/batch.hpp"
@@ -16,7 +17,7 @@ struct Block {
   std::size_t series = 0;
   std::size_t rows = 0;
   const double* lengths = nullptr;  // as in simd::BatchTask
-  bool shared = false;
+  bool shared = false;              // x, w and mask are those of every series of the batch
   bool omit_nan = false;
   simd::Panel x{};
   simd::Panel y{};
@@ -37,10 +38,10 @@ class BatchSolver {
   bool is_pending(std::size_t series) const { return batch_.route[series] == simd::kHard; }
   void fit_hard(const Data& data, std::size_t series);
 
-  /// Runs work(solver, begin, end) over the units [0, count), which hold `points` in all, on
-  /// threads. Returns the numbers for Batch::hard.
+  /// Runs work(solver, begin, end) over the units [0, count) on threads. The series hold `points`
+  /// in all, and are `shared` as in Block. Returns the numbers for Batch::hard.
   static std::vector<double> run(
-      const Batch& batch, std::size_t count, std::size_t points,
+      const Batch& batch, std::size_t count, std::size_t points, bool shared,
       const std::function<void(BatchSolver&, std::size_t, std::size_t)>& work);
 
  private:
@@ -48,8 +49,8 @@ class BatchSolver {
   void leave_unfitted(std::size_t series) const;
 
   const Batch& batch_;
-  std::vector<double> unit_nodes_;
-  std::vector<double> scratch_;
+  std::unique_ptr<double[]> scratch_;
+  std::size_t scratch_size_ = 0;
   std::vector<double> roots_;
   std::vector<double> shared_design_;
   std::vector<std::size_t> hard_series_;

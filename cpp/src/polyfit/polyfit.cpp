@@ -79,16 +79,12 @@ std::unique_ptr<double[]> squared_weights(const PolyfitProblem& problem) {
 }
 
 void fit_all_series(const Data& first, const PolyfitProblem& problem, double* coef, double* rss) {
-  const std::size_t series = problem.series;
-  const std::size_t terms = problem.degree + 1;
-  const auto errors = scratch<double>(series * terms);
-  const auto counts = scratch<std::int64_t>(series);
-  const auto routes = scratch<std::uint8_t>(series);
-  const auto curves = scratch<double>(series * (terms + 1));
-  const auto designs = scratch<double>((series + 1) * Batch::design_size(problem.degree));
-  fit_batch(SeriesGrid{first, {{series, 0, problem.y_step, 0, 0}}},
-            {problem.degree, 0.0, first.weighting, series, coef, errors.get(), rss, counts.get(),
-             routes.get(), curves.get(), designs.get()});
+  const auto routes = scratch<std::uint8_t>(problem.series);
+  Batch batch{problem.degree, 0.0, first.weighting, problem.series};
+  batch.coef = coef;
+  batch.rss = rss;
+  batch.route = routes.get();
+  fit_batch(SeriesGrid{first, {{problem.series, 0, problem.y_step, 0, 0}}}, batch);
 }
 
 /// The inverse of A: the covariance, had the weights been known to be 1 / sigma^2.

@@ -4,10 +4,16 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "simd/kernels.hpp"
+
 namespace fastcurve::simd {
 
 /// Beyond degree 20, evenly spaced x is too ill conditioned for nodes that ignore the data.
 inline constexpr int kMostLaneTerms = 21;
+
+/// Plain residuals are rounded by 1e-16 of y. Below this share of y's sum of squares, that shows in
+/// the eleventh digit of rss.
+inline constexpr double kLeastResidualShare = 1e-9;
 
 /// Who fitted a series.
 enum Route : std::uint8_t {
@@ -25,13 +31,20 @@ struct Panel {
   const float* floats;  // stands in for `data` unless it is null
 };
 
+/// Whether x and the weights are the same for every series of the batch.
+enum Sharing : std::uint8_t {
+  kNothingShared,
+  kNewDesign,
+  kKeptDesign,  // the scratch is as the previous task left it
+};
+
 struct BatchTask {
   int terms;                 // K = degree + 1
   const double* unit_nodes;  // (K - 1): Newton nodes that suit [-1, 1]
   double ridge;
   bool omit_nan;
   bool known_noise;  // errors do not rest on the residuals
-  bool shared;       // x and root are the same for every series of the batch
+  Sharing sharing;
 
   std::size_t series;
   std::size_t rows;
@@ -41,7 +54,8 @@ struct BatchTask {
   Panel root;  // of the weights, negative for a bad one; data is null for all ones
 };
 
-/// Series s of a task goes to row first + s * step of each array. core::Batch gives the shapes.
+/// Series s of a task goes to row first + s * step of each array. core::Batch gives the shapes,
+/// and says which may be null.
 struct BatchOutput {
   std::size_t first;
   std::size_t step;
@@ -59,9 +73,16 @@ struct BatchOutput {
 };
 
 struct BatchKernels {
-  /// Writes n and the route of each series, and the rest for those that it fits. `scratch` holds
-  /// kMaxLanes (rows (2 K + 1) + 1) doubles.
+  /// In doubles.
+  std::size_t (*scratch_size)(int terms, std::size_t rows);
+
+  /// Writes n and the route of each series, and the rest for those that it fits.
   void (*fit)(const BatchTask&, const BatchOutput&, double* scratch);
+
+  /// out: (count, n), as from `evaluate_newton` for forms of one degree, of which some may be all
+  /// NaN. Returns false if it cannot vouch for that, as for a high degree or an overflow.
+  bool (*evaluate)(const NewtonForm* forms, std::size_t count, const double* x, std::size_t n,
+                   double* out);
 };
 
 }  // namespace fastcurve::simd

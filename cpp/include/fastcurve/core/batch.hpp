@@ -42,7 +42,8 @@ struct Groups {
 };
 
 /// The results for S series, K = degree + 1, in plain arrays that the caller owns. A series with
-/// too few distinct x has route 0, its n, and NaN.
+/// too few distinct x has route 0, its n, and NaN. If `curves` is null, only coef, rss and route
+/// are written, and the member functions may not be called.
 struct Batch {
   int degree = 0;
   double ridge = 0.0;
@@ -55,18 +56,25 @@ struct Batch {
   std::int64_t* n = nullptr;          // (S)
   std::uint8_t* route = nullptr;      // (S): which solver fitted the series
 
-  // What `fit` and `newton_forms` need besides.
+  // What the member functions need besides.
   double* curves = nullptr;      // (S, K + 1)
   double* designs = nullptr;     // (S + 1, design_size(degree))
   const double* hard = nullptr;  // what fit_batch returned
   std::size_t hard_size = 0;
 
-  static std::size_t design_size(int degree);
+  /// The kernel for short series goes up to this degree. Beyond it there are no designs.
+  static constexpr int kMostDesignDegree = 20;
+  static std::size_t design_size(int degree) {
+    return degree > kMostDesignDegree ? 0 : (degree + 1) * (degree + 6) / 2;
+  }
   /// Whether this row of `designs` is in use. The others are never written or read.
   bool uses_design(std::size_t row) const;
 
   /// Throws std::invalid_argument if the series has no fit.
   PolynomialFit fit(std::size_t series) const;
+
+  /// out: (S, count), every curve at every x. NaN for a series without a fit.
+  void evaluate(const double* x, std::size_t count, double* out) const;
 
   /// forms: (S, 3, K), each curve's Newton coefficients, nodes and scales, the last two padded with
   /// a zero. NaN for a series without a fit.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "simd/kernels/lane_reader.hpp"
+#include "simd/kernels/precise_residual.hpp"
 
 namespace fastcurve::simd {
 namespace {
@@ -23,13 +24,9 @@ FASTCURVE_INLINE Vec flag(Condition condition) {
   return condition ? splat(1.0) : Vec{};
 }
 
-FASTCURVE_INLINE Vec power_of_two_below(Vec v) {
-  std::uint64_t bits[kLanes];
-  memcpy(bits, &v, sizeof v);
-  for (std::uint64_t& entry : bits) entry &= std::uint64_t{0x7FF} << 52U;
-  memcpy(&v, bits, sizeof v);
-  return v;
-}
+FASTCURVE_INLINE bool any(Vec flags) { return sum_lanes(flags) > 0.0; }
+
+FASTCURVE_INLINE Vec power_of_two_below(Vec v) { return keep_bits(v, std::uint64_t{0x7FF} << 52U); }
 
 template <int Fixed>
 struct Design {
@@ -40,11 +37,12 @@ struct Design {
   Vec* table;  // (rows, K): root(w) N_k(x), and zero for a row that does not count
   std::size_t rows;
   Vec count;
-  Vec first_row;  // that counts
-  Vec clean;      // flag: no value is bad
-  Vec sound;      // flag: clean, well conditioned and within range
-  Vec condition;  // of A, within a factor of K
-  Vec weight;     // of all the rows
+  Vec first_row;      // that counts
+  Vec clean;          // flag: no value is bad
+  Vec sound;          // flag: clean, well conditioned and within range
+  Vec condition;      // of A, within a factor of K
+  Vec magnification;  // of one rounding, in a sum of squares that A explains
+  Vec weight;         // of all the rows
   Vec edf;
   Vec lower;
   Vec upper;
@@ -135,6 +133,7 @@ struct Design {
       largest = max(F[j][j], largest);
     }
     condition = largest * factor_and_invert();
+    magnification = condition * square_root(count);
     sound = clean * flag((condition < kMostLaneCondition) & is_safe(largest));
     find_spread();
   }

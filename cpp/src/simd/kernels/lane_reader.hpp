@@ -7,6 +7,24 @@
 namespace fastcurve::simd {
 namespace {
 
+template <class Number>
+FASTCURVE_INLINE Vec load_as_doubles(const Number* from) {
+  double values[kLanes];
+  for (int l = 0; l < kLanes; ++l) values[l] = from[l];
+  return load(values);
+}
+
+/// Asks for the memory of from[offset]. It may lie beyond the array: a hint cannot fault.
+template <class Number>
+FASTCURVE_INLINE void prefetch_at([[maybe_unused]] const Number* from,
+                                  [[maybe_unused]] std::ptrdiff_t offset) {
+#if FASTCURVE_LANES > 1
+  const std::size_t address = reinterpret_cast<std::size_t>(from) + offset * sizeof(Number);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
+#endif
+}
+
 /// Over `count` series from `first` on. Spare lanes repeat the last one.
 class LaneReader {
  public:
@@ -18,12 +36,9 @@ class LaneReader {
         adjacent_(panel.series_step == 1 && count == kLanes),
         same_(panel.series_step == 0) {
     for (int l = 0; l < kLanes; ++l) offsets_[l] = (l < count ? l : count - 1) * panel.series_step;
-    const std::size_t size = floats_ != nullptr ? sizeof(float) : sizeof(double);
     const bool across = panel.series_step == 1;
-    ahead_ = (floats_ != nullptr ? reinterpret_cast<std::size_t>(floats_)
-                                 : reinterpret_cast<std::size_t>(doubles_)) +
-             start_ * size + (across ? kBytesAhead : 2 * kLanes * panel.series_step * size);
-    sweep_ = (across || row_step_ != 1 ? row_step_ : kLanes) * size;
+    ahead_ = start_ + (across ? kSeriesAhead : panel.series_step * 2 * kLanes);
+    sweep_ = across || row_step_ != 1 ? row_step_ : kLanes;
   }
 
   FASTCURVE_INLINE Vec operator[](std::size_t row) const {
@@ -44,24 +59,18 @@ class LaneReader {
 
   /// Called for every row, it asks for the memory of series that come soon. The hardware cannot
   /// follow as many streams as there are rows.
-  FASTCURVE_INLINE void prefetch([[maybe_unused]] std::size_t row) const {
-#if FASTCURVE_LANES > 1
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead_ + row * sweep_));
-#endif
+  FASTCURVE_INLINE void prefetch(std::size_t row) const {
+    const std::ptrdiff_t at = ahead_ + static_cast<std::ptrdiff_t>(row) * sweep_;
+    floats_ != nullptr ? prefetch_at(floats_, at) : prefetch_at(doubles_, at);
   }
 
  private:
-  static constexpr std::size_t kBytesAhead = 128;
+  static constexpr std::ptrdiff_t kSeriesAhead = 24;
 
   template <class Number>
   FASTCURVE_INLINE Vec fetch(const Number* at) const {
 #if FASTCURVE_LANES > 1
-    if (adjacent_) {
-      double values[kLanes];
-      for (int l = 0; l < kLanes; ++l) values[l] = at[l];
-      return load(values);
-    }
+    if (adjacent_) return load_as_doubles(at);
     if (same_) return splat(*at);
     Vec v{};
     for (int l = 0; l < kLanes; ++l) v[l] = at[offsets_[l]];
@@ -78,8 +87,8 @@ class LaneReader {
   bool adjacent_;
   bool same_;
   std::ptrdiff_t offsets_[kLanes];
-  std::size_t ahead_;  // an address
-  std::size_t sweep_;  // in bytes
+  std::ptrdiff_t ahead_;
+  std::ptrdiff_t sweep_;
 };
 
 }  // namespace

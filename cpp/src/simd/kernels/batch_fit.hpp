@@ -1,0 +1,212 @@
+// Least squares in doubles for a vector of series at a time: normal equations in a Newton basis,
+// refined unless the noise dwarfs their rounding. Lanes never mix, so no series affects the bits of
+// another.
+#pragma once
+
+#include "simd/kernels/batch_sums.hpp"
+#include "simd/kernels/precise_residual.hpp"
+
+namespace fastcurve::simd {
+namespace {
+
+// Below this share of the sum of squares about zero, rss is nothing but the rounding of y.
+constexpr double kRoundingShare = 1e-30;
+// A power's coefficient keeps 11 digits, of itself or of its standard error, up to this much
+// cancellation. So does a difference of sums.
+constexpr double kMostCancellation = 1e5;
+// Exact data has coefficients that are only rounding, in any solver. They do no harm while their
+// terms magnify that rounding by less than this.
+constexpr double kHarmlessMagnification = 1e3;
+// One pass keeps 14 digits of the curve if A is this well conditioned.
+constexpr double kOnePassCondition = 100.0;
+
+template <int Fixed>
+class LaneFit {
+ public:
+  LaneFit(const Design<Fixed>& design, const LaneReader& x, const LaneReader& y)
+      : design_(design), x_(x), y_(y) {}
+
+  /// Returns the flag of the lanes whose results can be trusted.
+  FASTCURVE_INLINE Vec solve(const FirstPass<Fixed>& pass) {
+    const Design<Fixed>& design = design_;
+    const int K = design.terms();
+    const bool penalised = design.ridge > 0.0;
+    const Vec squares = pass.sums.squares;
+    const Vec usable = design.sound * flag(squares < HUGE_VAL);
+    level_ = pass.level;
+    for (int k = 0; k < K; ++k) b_[k] = Vec{};
+    if (!any(usable)) return Vec{};
+
+    const Step first = step_from(pass.sums);
+    take(first, usable);
+    const Vec ill = flag(design.condition > kOnePassCondition);
+    const Vec cancelled = cancels(max(squares, first.gain));
+    const Vec rough = usable * max(ill, cancelled * flag(rss_ >= squares * kLeastResidualShare));
+    if (any(rough)) refine(rough);
+    const Vec quiet = usable * flag(rss_ < squares * kLeastResidualShare);
+    const Vec settled = any(quiet) ? refine_precisely(quiet) : splat(1.0);
+
+    const Vec freedom = design.count - design.edf;
+    rss_ = freedom > 0.0 ? max(rss_, Vec{}) : Vec{};
+    noise_ = square_root(rss_ / freedom);
+    const Vec floor = (squares + level_ * level_ * design.weight) * kRoundingShare;
+    const Vec flat = any(flag(squares == 0.0)) ? is_flat() : Vec{};
+    Vec trusted = flag(is_safe(squares)) * max(settled, flag(rss_ < floor));
+    if (penalised) {
+      total_ = squares - pass.sums.T[0] * (pass.sums.T[0] / design.weight);
+      trusted *= flag(total_ * kMostCancellation > squares * square_root(design.count));
+      trusted = max(trusted, flat) * flag((rss_ > floor) & is_safe(rss_));
+      trusted = max(trusted, flat * flag(level_ == 0.0));
+    } else {
+      total_ = first.beyond_constant + rss_;
+      trusted = max(trusted, flat);
+    }
+    return usable * trusted * convert_to_powers(flag((rss_ < floor) & (freedom > 0.0)));
+  }
+
+  /// Writes lane l as the series in row `at`.
+  FASTCURVE_INLINE void save(int l, bool known_noise, const BatchOutput& out,
+                             std::size_t at) const {
+    const int K = design_.terms();
+    for (int k = 0; k < K; ++k) out.coef[at * K + k] = lane(coef_[k], l);
+    out.rss[at] = lane(rss_, l);
+    if (out.curves == nullptr) return;
+    const double s = known_noise ? 1.0 : lane(noise_, l);
+    for (int k = 0; k < K; ++k) {
+      out.standard_errors[at * K + k] = s * lane(design_.spread[k], l);
+      out.curves[at * (K + 1) + k] = lane(k == 0 ? b_[0] + level_ : b_[k], l);
+    }
+    out.curves[at * (K + 1) + K] = lane(total_, l);
+  }
+
+ private:
+  static constexpr int kRoom = Design<Fixed>::kRoom;
+
+  /// From the present curve to the solution.
+  struct Step {
+    Vec b[kRoom];
+    Vec rss;              // at the solution
+    Vec gain;             // in rss and the penalty together
+    Vec beyond_constant;  // the part of it from the terms after the constant
+  };
+
+  FASTCURVE_INLINE Vec power_coef(const Vec* b, int j) const {
+    Vec sum{};
+    for (int k = design_.terms() - 1; k >= j; --k) sum += design_.C[j][k] * b[k];
+    return sum;
+  }
+
+  /// `sums` are those of the present curve's residuals.
+  FASTCURVE_INLINE Step step_from(const LaneSums<Fixed>& sums) const {
+    const Design<Fixed>& design = design_;
+    const int K = design.terms();
+    Vec gradient[kRoom];
+    Vec pull[kRoom];
+    for (int k = 0; k < K; ++k) gradient[k] = sums.T[k];
+    for (int j = 0; design.ridge > 0.0 && j < K; ++j) {
+      pull[j] = (power_coef(b_, j) + (j == 0 ? level_ : Vec{})) * design.ridge;
+      for (int k = j; k < K; ++k) gradient[k] -= design.C[j][k] * pull[j];
+    }
+    Step step{};
+    for (int k = K - 1; k >= 0; --k) {
+      Vec z{};
+      for (int j = 0; j <= k; ++j) z += design.F[j][k] * gradient[j];
+      for (int j = 0; j <= k; ++j) step.b[j] += design.F[j][k] * z;
+      if (k > 0) step.beyond_constant += z * z;
+      if (k == 0) step.gain = step.beyond_constant + z * z;
+    }
+    step.rss = sums.squares - step.gain;
+    for (int j = 0; design.ridge > 0.0 && j < K; ++j) {
+      const Vec change = power_coef(step.b, j);
+      step.rss -= change * (pull[j] * 2.0 + change * design.ridge);
+    }
+    return step;
+  }
+
+  FASTCURVE_INLINE void take(const Step& step, Vec lanes) {
+    for (int k = 0; k < design_.terms(); ++k) b_[k] += lanes != 0.0 ? step.b[k] : Vec{};
+    rss_ = lanes != 0.0 ? step.rss : rss_;
+  }
+
+  /// Flags the lanes where rss would be lost in the rounding of a sum of this size.
+  FASTCURVE_INLINE Vec cancels(Vec sum) const {
+    return 1.0 - flag(sum * design_.magnification <= rss_ * kMostCancellation);
+  }
+
+  void refine(Vec lanes) {
+    const int K = design_.terms();
+    const LaneReader y = y_;
+    const auto residual = [&](std::size_t i, const Vec* N) {
+      Vec r = (y[i] - level_ - b_[0]) * N[0];
+      for (int k = 1; k < K; ++k) r -= b_[k] * N[k];
+      return r;
+    };
+    take(step_from(project(design_, residual)), lanes);
+  }
+
+  /// The same for residuals that plain arithmetic would blur. Returns the flag of the lanes whose
+  /// rss is no difference of much larger sums.
+  Vec refine_precisely(Vec lanes) {
+    const Design<Fixed>& design = design_;
+    const int K = design.terms();
+    Vec pilot[kRoom];
+    pilot[0] = b_[0] + level_;
+    for (int k = 1; k < K; ++k) pilot[k] = b_[k];
+    b_[0] = lanes != 0.0 ? pilot[0] - level_ : b_[0];
+    const LaneReader x = x_;
+    const LaneReader y = y_;
+    const LaneSums<Fixed> sums = project(design, [&](std::size_t i, const Vec* N) {
+      return precise_residual(x[i], y[i], K - 1, design.nodes, design.scales, pilot) * N[0];
+    });
+    const Step step = step_from(sums);
+    take(step, lanes);
+    return 1.0 - lanes * cancels(step.gain);
+  }
+
+  /// Tells a constant from a series whose squares underflow.
+  Vec is_flat() const {
+    const LaneReader y = y_;
+    Vec largest{};
+    for (std::size_t i = 0; i < design_.rows; ++i) {
+      const Vec distance = magnitude(y[i] - level_);
+      largest += design_.table[i * design_.terms()] != 0.0 ? distance : Vec{};
+    }
+    return flag(largest == 0.0);
+  }
+
+  /// Returns the flag of the lanes where that keeps its digits. `exact` flags data without noise.
+  FASTCURVE_INLINE Vec convert_to_powers(Vec exact) {
+    const Design<Fixed>& design = design_;
+    const int K = design.terms();
+    Vec newton[kRoom];
+    Vec size{};
+    for (int k = 0; k < K; ++k) {
+      newton[k] = k == 0 ? b_[0] + level_ : b_[k];
+      size += magnitude(b_[k]);
+    }
+    const Vec farthest = max(-design.lower, design.upper);
+    Vec power = splat(1.0);
+    Vec kept = splat(1.0);
+    for (int j = 0; j < K; ++j) {
+      coef_[j] = power_coef(newton, j);
+      const Vec yardstick = max(noise_ * design.spread[j], magnitude(coef_[j]));
+      const auto harmless = (exact != 0.0) & (design.reach[j] * power < kHarmlessMagnification);
+      kept *= flag((size * design.reach[j] <= yardstick * kMostCancellation) | harmless);
+      power *= farthest;
+    }
+    return kept;
+  }
+
+  const Design<Fixed>& design_;
+  const LaneReader& x_;
+  const LaneReader& y_;
+  Vec level_{};
+  Vec b_[kRoom];  // the curve is level + sum b_k N_k
+  Vec coef_[kRoom] = {};
+  Vec rss_{};
+  Vec total_{};
+  Vec noise_{};  // the residual standard deviation
+};
+
+}  // namespace
+}  // namespace fastcurve::simd
