@@ -83,8 +83,10 @@ def check_answer(fit, x, y, options):
         return
     if fit.n > fit.edf + 1 and not fit.robust:
         assert not np.isnan(fit.confidence_band(x)).any()
-    if not fit.robust and len(x) <= 150:
-        assert np.isfinite(fitted).all()
+    if not np.isfinite(fitted).all():
+        # Heavy points can tilt the true curve beyond the range of doubles at light ones.
+        assert fit.robust or (np.ptp(np.log10(w)) > 100 and np.abs(y).max() > 1e140)
+    elif not fit.robust and len(x) <= 150:
         check_misfit(fit, x, y, w, options)
 
 
@@ -98,7 +100,7 @@ def surely_held_degree(fit, options):
 
 
 def check_misfit(fit, x, y, w, options):
-    """In exact arithmetic, the curve is as close as the best such polynomial, and rss is its own."""
+    """In exact arithmetic, no such polynomial is closer than the curve, and rss is its own."""
     w = [Fraction(value) ** (-2 if "sigma" in options else 1) for value in w]
     grain = Fraction(2.0**-1060)  # denormal y cannot be fitted more finely
     rounding = sum(w) * (Fraction(np.abs(y).max()) / 10**10 + grain) ** 2
@@ -130,6 +132,11 @@ def run_call(kind, seed):
 @pytest.mark.parametrize("kind", CALLS_BY_KIND)
 def test_hostile_values_give_an_answer_or_an_error(kind):
     assert sum(run_call(kind, seed) for seed in range(CALLS)) > CALLS / 4
+
+
+@pytest.mark.parametrize("seed", [4883, 7986, 9435, 11010, 13080, 16477, 18251, 23630])
+def test_polynomials_near_underflow_or_under_far_weights_are_right_or_refused(seed):
+    run_call("polynomial", seed)
 
 
 LIMITED = """

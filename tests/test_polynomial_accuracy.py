@@ -148,3 +148,14 @@ def test_nist_certified_coefficients(reference, certified, name, least):
 def test_textbook_coefficients(reference, coef):
     fit = fc.fit_polynomial(*reference("worked/sine10"), len(coef) - 1)
     assert fit.coef.round(2).tolist() == coef
+
+
+@pytest.mark.parametrize("step", [1e5, 1e15, 1e30, 1e70])
+def test_tied_rows_under_far_weights_give_the_mean_at_each_x(step):
+    rng = np.random.default_rng(0)
+    x, y = np.repeat([2.0, 0, 1, -1, -2], 3), rng.normal(size=15)
+    weights = rng.uniform(1, 2, 15) * np.repeat(step ** np.arange(2.0, -3, -1), 3)
+    means = np.average(y.reshape(5, 3), 1, weights.reshape(5, 3))
+    fit = fc.fit_polynomial(x, y, 4, weights=weights)
+    assert fit(x[::3]) == pytest.approx(means, abs=1e-13)
+    assert fit.rss == pytest.approx(weights @ (y - np.repeat(means, 3)) ** 2, rel=1e-12)

@@ -7,6 +7,12 @@
 namespace fastcurve::core {
 namespace {
 
+// QR errs by rounding of the heaviest unknown, in the norm that scales A. An unknown whose column
+// is lighter by more than this power of two could lose digits to that, as under weights far apart.
+constexpr int kMostGrading = 20;
+// Up to this condition, Cholesky in Wide cannot break down.
+constexpr double kMostCholeskyCondition = 1e14;
+
 template <class Matrix>
 using Qr = Eigen::ColPivHouseholderQR<Matrix>;
 
@@ -56,6 +62,12 @@ NormalSolution solve_normal(const WideMatrix& A, const WideVector& T, int refine
   const Qr<Eigen::MatrixXd> qr = scaled.colPivHouseholderQr();
 
   NormalSolution solution{WideVector(n), pivot_ratio(qr)};
+  if (shift.maxCoeff() - shift.minCoeff() > kMostGrading &&
+      solution.condition <= kMostCholeskyCondition) {
+    const WideMatrix inverse = invert_upper(cholesky(A));
+    solution.x = product(inverse, product(WideMatrix(inverse.transpose()), T));
+    return solution;
+  }
   WideVector residual = T;
   Eigen::VectorXd step(n);
   for (int round = 0;; ++round) {

@@ -17,7 +17,8 @@ struct NormalSolution {
 inline constexpr int kFullRefinement = 2;
 
 /// Solves A x = T for positive definite A: a QR of A rounded to double, then `refinements` steps
-/// with residuals in Wide, each of which gains 16 - log10(condition) digits.
+/// with residuals in Wide, each of which gains 16 - log10(condition) digits. If the diagonal spans
+/// many orders of magnitude, Cholesky takes over, as it keeps the digits of each unknown.
 NormalSolution solve_normal(const WideMatrix& A, const WideVector& T, int refinements);
 
 struct LeastSquaresSolution {

@@ -14,6 +14,22 @@ namespace {
 // true residuals of the light ones, so a node's residual counts as zero if it is mere rounding.
 constexpr double kSnapWeightRatio = 0x1p40;
 constexpr double kSnapTolerance = 0x1p-50;
+// A denormal of this size still has 12 digits.
+constexpr double kLeastProduct = 0x1p-1034;
+
+/// Whether the kernel's running product would lose its digits on the way to some node's own term.
+bool underflows(const Plan& plan) {
+  const Points& nodes = plan.nodes;
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    double product = std::sqrt(nodes.w[i] * plan.w_scale);
+    for (std::size_t k = 0; k < i; ++k) {
+      const double scale = plan.basis.scales[k];
+      product *= std::abs(nodes.x[i] * scale - nodes.x[k] * scale);
+      if (product < kLeastProduct) return true;
+    }
+  }
+  return false;
+}
 
 simd::SumsTask make_task(const Plan& plan) {
   simd::SumsTask task{};
@@ -31,9 +47,7 @@ simd::SumsTask make_task(const Plan& plan) {
     task.t_offset = -1.0 - lower * task.t_slope;
   }
   const auto [lightest, heaviest] = std::minmax_element(plan.nodes.w.begin(), plan.nodes.w.end());
-  if (*heaviest > *lightest * kSnapWeightRatio) {
-    for (const double coef : plan.pilot) task.snap += kSnapTolerance * std::abs(coef);
-  }
+  if (*heaviest > *lightest * kSnapWeightRatio) task.snap = kSnapTolerance;
   return task;
 }
 
@@ -85,6 +99,7 @@ double chebyshev_condition(const Sums& sums, int terms) {
 }  // namespace
 
 std::optional<NormalEquations> run_pass(const Rows& rows, const Plan& plan) {
+  if (underflows(plan)) return std::nullopt;
   const simd::SumsTask task = make_task(plan);
   const double nanoseconds_per_row = 0.2 + 0.06 * static_cast<double>(count_sums(plan));
   const Sums sums = sum_chunks(rows, nanoseconds_per_row, [&](std::size_t begin, std::size_t end) {

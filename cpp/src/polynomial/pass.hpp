@@ -30,7 +30,8 @@ struct NormalEquations {
   double chebyshev_condition = 1.0;  // by how much the Chebyshev sums magnify their rounding errors
 };
 
-/// Nothing if a sum is not finite: the data holds a bad value, or the plan does not fit it.
+/// Nothing if a sum is not finite or underflows: the data holds a bad value, or the plan does not
+/// fit it.
 std::optional<NormalEquations> run_pass(const Rows& rows, const Plan& plan);
 
 /// The chebyshev_condition that a pass over these points would find.

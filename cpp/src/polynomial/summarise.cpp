@@ -22,6 +22,8 @@ constexpr double kErrorBound = 2e-13;
 // or if the residual sum of squares lost more than this factor to cancellation.
 constexpr double kRssCancellation = 1024.0;
 constexpr int kMostRefinements = 2;
+// Down to this exponent, a coefficient's last digit is a normal double.
+constexpr int kLeastCoefExponent = -960;
 
 std::size_t sample_size(std::size_t n, int degree) {
   const std::size_t terms = degree + 1;
@@ -41,6 +43,15 @@ struct Attempt {
   Wide rss() const { return std::max(Wide(), equations.squares - dot(equations.T, correction.x)); }
   double condition() const {
     return plan.chebyshev ? equations.chebyshev_condition : correction.condition;
+  }
+  /// Whether the basis is so large somewhere, as beyond a sample, that a coefficient would
+  /// underflow.
+  bool dwarfs_y() const {
+    const int room = -exponent_of(plan.y_scale) - kLeastCoefExponent;
+    for (int k = 1; k < plan.basis.size(); ++k) {
+      if (equations.A(k, k).exponent() - equations.A(0, 0).exponent() > 2 * room) return true;
+    }
+    return false;
   }
   bool is_well_conditioned() const {
     return condition() <=
@@ -75,7 +86,8 @@ std::optional<Attempt> attempt_from_sample(const Rows& rows, const Points& sampl
     }
   }
   std::optional<Attempt> result = attempt(rows, std::move(plan));
-  return result && result->is_well_conditioned() ? std::move(result) : std::nullopt;
+  if (result && result->is_well_conditioned() && !result->dwarfs_y()) return result;
+  return std::nullopt;
 }
 
 /// The candidates include the Leja points of the whole data.

@@ -54,7 +54,8 @@ struct SumsTask {
   // chebyshev_sums: t = t_slope N_1(x) + t_offset
   double t_slope;
   double t_offset;
-  // newton_sums, weighted: at the nodes and at `inside`, residuals up to this size count as zero
+  // newton_sums, weighted: at the nodes and at `inside`, residuals up to this share of the pilot's
+  // terms count as zero
   double snap;
 };
 

@@ -39,7 +39,10 @@ FASTCURVE_INLINE void write_columns(Reader& reader, std::size_t at, const SumsTa
   for (int u = 0; u < Count; ++u) {
     if (Reader::kWeighted && task.snap > 0.0) {
       const auto at_node = (basis[u] == 0.0) | (x[u] == task.inside);
-      r[u] = (at_node & (magnitude(r[u]) <= task.snap * columns[u])) ? Vec{} : r[u];
+      Vec terms{};
+      for (int k = 0; k <= degree; ++k)
+        terms += magnitude(task.pilot.coef[k] * columns[k * kColumnVectors + u]);
+      r[u] = (at_node & (magnitude(r[u]) <= task.snap * terms)) ? Vec{} : r[u];
     }
     columns[(degree + 1) * kColumnVectors + u] = r[u];
   }
