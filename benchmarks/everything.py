@@ -7,37 +7,26 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 import everything_batches
 import everything_fits
 import everything_methods
-from everything_inputs import Job, points
+from everything_growth import growth_table
+from everything_inputs import Job
 from everything_report import table, write_plot, write_table
 from harness import (
-    CAREFUL,
     Case,
     Pace,
     Result,
-    Work,
-    best_time,
     command_line,
     count,
-    duration,
     is_selected,
     measure,
-    ratio,
-    settle,
-    threads,
 )
 
 TARGET = 2
 SIZES = (10, 10**3, 10**5, 10**7)
-GROWTH_SIZES = (10**6, 10**7)
-MOST_GROWTH = 1.5  # times that of reading the data
 SCRIPTS = (
     *("polynomial", "uncertainty", "polyfit", "batch"),
     *("median_spline", "spline", "segments", "robust"),
@@ -85,33 +74,6 @@ def time_targets(words: list[str], pace: Pace) -> list[Result]:
     ]
 
 
-def time_growth(words: list[str], pace: Pace) -> str:
-    """Return a table of how our time grows from 1e6 to 1e7 points, beside that of one read."""
-
-    def time_of(work: Work, pace: Pace, most_threads: int | None = None) -> float:
-        with threads(most_threads):
-            work()
-            settle()
-            return min(best_time(work, pace.seconds_per_turn) for _ in range(pace.rounds))
-
-    # Every row is judged by this one figure, so it is never hurried.
-    small, large = (time_of(partial(np.dot, *points(n)), CAREFUL) for n in GROWTH_SIZES)
-    most = MOST_GROWTH * large / small
-    lines = [
-        "| work | 1e6 | 1e7 | growth | at most |\n|---|--:|--:|--:|--:|",
-        f"| reading: x @ y | {duration(small)} | {duration(large)} | {ratio(large / small)} | |",
-    ]
-    jobs = [job for job in all_jobs(words) if job.least < job.most and "lists" not in job.name]
-    for index, job in enumerate(jobs, 1):
-        small, large = (time_of(job.make(n)[0], pace, job.threads) for n in GROWTH_SIZES)
-        lines.append(
-            f"| {job.name} | {duration(small)} | {duration(large)} | {ratio(large / small)} "
-            f"| {ratio(most)}{', missed' if large / small > most else ''} |"
-        )
-        print(f"[{index}/{len(jobs)}]", lines[-1], file=sys.stderr, flush=True)
-    return "\n".join(lines)
-
-
 def time_cpp(folder: Path) -> str:
     source = Path(__file__).parent / "cpp"
     subprocess.run(["cmake", "-S", source, "-B", folder], check=True, stdout=sys.stderr)
@@ -154,7 +116,7 @@ def main() -> None:
     if targets:
         sections["Targets"] = table(targets)
     if "growth" in parts:
-        sections["Growth"] = time_growth(words, pace)
+        sections["Growth"] = growth_table(all_jobs(words), pace)
     if "cpp" in parts:
         sections["C++"] = time_cpp((out or Path("build")) / "benchmark")
 

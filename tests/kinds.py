@@ -1,11 +1,15 @@
 """Every kind of fit, for the suites that run over all of them."""
 
+import os
 from functools import partial
 
 import numpy as np
 from numpy.testing import assert_allclose
 
 import fastcurve as fc
+
+# How many hostile calls and mutated files to generate for each kind.
+FUZZ_CALLS = int(os.environ.get("FASTCURVE_FUZZ_CALLS", "150"))
 
 # These choose nothing from the number of rows.
 FIXED = {

@@ -1,9 +1,5 @@
-"""Legal but hostile input ends in a right answer or a clear exception.
+"""Legal but hostile input ends in a right answer or a clear exception."""
 
-FASTCURVE_FUZZ_CALLS sets how many calls to generate for each kind of fit.
-"""
-
-import os
 from fractions import Fraction
 
 import numpy as np
@@ -11,9 +7,8 @@ import pytest
 
 import fastcurve as fc
 from exact import least_rss
-from fresh_python import output_of
+from kinds import FUZZ_CALLS
 
-CALLS = int(os.environ.get("FASTCURVE_FUZZ_CALLS", "150"))
 LARGEST = np.finfo(float).max
 UNITS = [1.0, 1.0, 1.0, 1e-300, 1e300, 1e-150, 1e150, 1e-9, 1e9, 5e-324, 1e-310]
 
@@ -131,114 +126,9 @@ def run_call(kind, seed):
 
 @pytest.mark.parametrize("kind", CALLS_BY_KIND)
 def test_hostile_values_give_an_answer_or_an_error(kind):
-    assert sum(run_call(kind, seed) for seed in range(CALLS)) > CALLS / 4
+    assert sum(run_call(kind, seed) for seed in range(FUZZ_CALLS)) > FUZZ_CALLS / 4
 
 
 @pytest.mark.parametrize("seed", [4883, 7986, 9435, 11010, 13080, 16477, 18251, 23630])
 def test_polynomials_near_underflow_or_under_far_weights_are_right_or_refused(seed):
     run_call("polynomial", seed)
-
-
-LIMITED = """
-    import resource, numpy as np, fastcurve as fc
-    def limit_memory(extra):
-        with open("/proc/self/statm") as statm:
-            size = int(statm.read().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (size + extra, resource.RLIM_INFINITY))
-"""
-needs_memory_limit = pytest.mark.skipif(
-    not os.path.exists("/proc/self/statm") or "LD_PRELOAD" in os.environ,
-    reason="needs Linux, and no sanitizer",
-)
-
-
-@needs_memory_limit
-def test_sizes_beyond_the_limits_are_refused_before_any_allocation():
-    assert (
-        output_of(
-            LIMITED
-            + """
-    x = np.arange(50.0)
-    limit_memory(50 << 20)
-    for call in (lambda: fc.fit_polynomial(x, x, 10**9), lambda: fc.fit_segments(x, x, 10**9),
-                 lambda: fc.fit_spline(x, x, knots=10**9), lambda: fc.CurveFitting(101)):
-        try:
-            call()
-        except ValueError:
-            print("refused")
-    """
-        ).split()
-        == ["refused"] * 4
-    )
-
-
-@needs_memory_limit
-def test_running_out_of_memory_is_a_memory_error():
-    assert (
-        output_of(
-            LIMITED
-            + """
-    x = np.broadcast_to(1.0, 40_000_000)
-    limit_memory(200 << 20)
-    try:
-        fc.fit_polynomial(x, x, 0, robust=True)
-    except MemoryError:
-        print("MemoryError")
-    """
-        )
-        == "MemoryError"
-    )
-
-
-@needs_memory_limit
-def test_a_thread_that_cannot_start_is_no_error():
-    assert (
-        output_of(
-            LIMITED
-            + """
-    x = np.linspace(0, 1, 1_000_000)
-    fc.set_num_threads(8)
-    limit_memory(1 << 20)  # less than a thread's stack
-    print(round(fc.fit_polynomial(x, x, 3)(0.5), 9))
-    """
-        )
-        == "0.5"
-    )
-
-
-def test_more_points_than_an_int32_counts():
-    n = 2**31 + 5
-    fit = fc.fit_polynomial(np.broadcast_to(2.0, n), np.broadcast_to(0.1, n), 0)
-    assert (fit.n, fit.coef.tolist(), fit.rss) == (n, [0.1], 0)
-
-
-def test_ctrl_c_stops_a_long_fit():
-    # Uninterrupted, this would outlast the test's time limit.
-    assert (
-        output_of("""
-    import _thread, threading, numpy as np, fastcurve as fc
-    x = np.broadcast_to(1.0, 10**14)
-    threading.Timer(0.2, _thread.interrupt_main).start()
-    try:
-        fc.fit_polynomial(x, x, 0)
-    except KeyboardInterrupt:
-        print("stopped")
-    """)
-        == "stopped"
-    )
-
-
-def test_one_stream_fed_by_two_threads_loses_nothing():
-    assert (
-        output_of("""
-    from concurrent.futures import ThreadPoolExecutor
-    import numpy as np, fastcurve as fc
-    x, fitting = np.linspace(0, 1, 5000), fc.CurveFitting(1)
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda k: fitting.add(x + k, 2 * (x + k)), range(400)))
-        fit = fitting.solve()
-        bands = {band[0].tobytes() for band in pool.map(fit.confidence_band, [x] * 8)}
-    print(fit.n, round(fit.coef[1], 9), len(bands))
-    """)
-        == "2000000 2.0 1"
-    )

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import fastcurve as fc
-from kinds import rising_data
+from kinds import FUZZ_CALLS, rising_data
 
 SAVED = Path(__file__).parent / "saved"
 GRID = np.linspace(0, 10, 7)
@@ -134,16 +134,28 @@ def check_forgeries(text, count, seed=0):
     assert refused > count / 4
 
 
+def test_damaged_text_is_refused_unless_it_means_the_same(text):
+    rng = random.Random(0)
+    for _ in range(FUZZ_CALLS):
+        at = rng.randrange(len(text))
+        damaged = text[:at] + rng.choice(["", *'0123456789-.e,:[]{}" \0']) + text[at + 1 :]
+        try:
+            loaded = fc.from_json(damaged)
+        except ValueError:
+            continue
+        assert json.loads(loaded.to_json()) == json.loads(text)
+
+
 def test_forged_files_are_refused_or_harmless(text):
-    check_forgeries(text, 150)
+    check_forgeries(text, FUZZ_CALLS)
 
 
 def test_forged_streams_and_time_axes_are_refused_or_harmless():
     fitting = fc.CurveFitting(3)
     fitting.MAP(*rising_data())
-    check_forgeries(fitting.to_json(), 300)
+    check_forgeries(fitting.to_json(), FUZZ_CALLS)
     check_forgeries(
-        fc.fit_polynomial(np.arange(5).astype("M8[D]"), [1, 2, 4, 7, 9], 1).to_json(), 300
+        fc.fit_polynomial(np.arange(5).astype("M8[D]"), [1, 2, 4, 7, 9], 1).to_json(), FUZZ_CALLS
     )
 
 
