@@ -1,4 +1,4 @@
-"""One fit over generated points on a local cluster, against Dask's sum of the same two arrays."""
+"""Fits over generated points on a local cluster, against Dask's sum of the same two arrays."""
 
 import argparse
 import math
@@ -8,6 +8,7 @@ import time
 
 import dask
 import dask.array as da
+import numpy as np
 from distributed import Client, LocalCluster
 
 import fastcurve.dask
@@ -32,10 +33,14 @@ def main() -> None:
 
     x = da.arange(n, chunks=chunk, dtype=float)
     y = da.random.default_rng(0).random(n, chunks=chunk)
-    work = {
-        "fit": lambda: fastcurve.dask.fit_polynomial(x, y, 3),
-        "sum": lambda: dask.compute(x.sum(), y.sum()),
+    fits = {
+        "polynomial, degree 3": lambda: fastcurve.dask.fit_polynomial(x, y, 3),
+        "spline, 200 given knots": lambda: fastcurve.dask.fit_spline(
+            x, y, knots=np.linspace(0, n - 1, 202)
+        ),
+        "spline, default knots": lambda: fastcurve.dask.fit_spline(x, y),
     }
+    work = {**fits, "sum": lambda: dask.compute(x.sum(), y.sum())}
     best = dict.fromkeys(work, math.inf)
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address="127.0.0.1:0")
     with cluster, Client(cluster) as client:
@@ -47,13 +52,14 @@ def main() -> None:
                 best[name] = min(best[name], time.perf_counter() - start)
         peak = max(client.run(peak_megabytes).values())
 
-    print("| points | fit, degree 3 | sum | ratio | target | peak of a worker | target |")
-    print("|--:|--:|--:|--:|--:|--:|--:|")
-    print(
-        f"| {n:.0e} | {duration(best['fit'])} | {duration(best['sum'])} "
-        f"| {ratio(best['fit'] / best['sum'])} | at most {ratio(MOST_TIME_RATIO)} "
-        f"| {peak:.0f} MB | under {MOST_MEGABYTES} MB |"
-    )
+    print("| fit | points | time | sum | ratio | target | peak of a worker | target |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    for name in fits:
+        print(
+            f"| {name} | {n:.0e} | {duration(best[name])} | {duration(best['sum'])} "
+            f"| {ratio(best[name] / best['sum'])} | at most {ratio(MOST_TIME_RATIO)} "
+            f"| {peak:.0f} MB | under {MOST_MEGABYTES} MB |"
+        )
 
 
 if __name__ == "__main__":

@@ -56,6 +56,46 @@ def test_default_knots_grow_to_fine_detail():
     assert np.std(fit(X) - truth) < 0.06
 
 
+def counted(values, chunks):
+    """Return the values as a Dask array, and a list that grows with each partition read."""
+    reads = []
+    return lazy(values, chunks).map_blocks(lambda part: reads.append(1) or part, meta=X[:0]), reads
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+@pytest.mark.parametrize(
+    ("options", "spread", "passes"),
+    [
+        ({"knots": KNOTS}, lambda u: u, 1),
+        ({"knots": 9, "smoothing": 0}, lambda u: u, 1),
+        ({}, lambda u: 1e9 + u, 1),
+        ({"edf": 12, "degree": 5}, lambda u: np.arcsinh(9 * u), 1),
+        ({}, lambda u: np.exp(12 * u), 2),
+        ({}, lambda u: np.round(u, 1), 2),
+    ],
+)
+def test_one_pass_serves_unless_x_is_crowded(options, spread, passes, ordered):
+    u, y = wavy(210_000)
+    order = np.argsort(u) if ordered else slice(None)
+    x, y = spread(u[order]), y[order]
+    parts, reads = counted(x, 70_000)
+    found = fit_spline(parts, lazy(y, 70_000), **options)
+    assert len(reads) == 3 * passes
+    same = {"knots": found.knots, "smoothing": found.smoothing, "degree": found.degree}
+    assert_same_spline(found, fc.fit_spline(x, y, **same), x[::5000])
+    assert found.rss == pytest.approx(fc.fit_spline(x, y, **options).rss, rel=1e-3)
+
+
+def test_partitions_in_their_own_units_give_the_local_fit():
+    order = np.argsort(X)
+    sizes = np.repeat([0, 1e-200, -3, 1e6], 15_000)
+    x, y, weights = X[order], sizes * (5 + Y[order]), np.repeat([1e-9, 1, 1e9, 3], 15_000)
+    found = fit_spline(lazy(x), lazy(y), weights=lazy(weights), knots=KNOTS, smoothing=1e-3)
+    expected = fc.fit_spline(x, y, weights=weights, knots=KNOTS, smoothing=1e-3)
+    assert_allclose(found(x), expected(x), atol=1e-3)
+    assert found.rss == pytest.approx(expected.rss, rel=1e-9)
+
+
 def test_series_of_dates_with_gaps_give_the_local_fit():
     times = pd.date_range("2022-03-01", periods=400, freq="h")
     table = pd.DataFrame({"t": times, "y": np.where(X[:400] < 0.1, np.nan, Y[:400])})

@@ -9,47 +9,25 @@ namespace {
 using core::SplineFit;
 using core::SplineOptions;
 
-/// The array that work(data) returns.
-template <class Work>
-py::array_t<double> of_part(const py::tuple& rows, const Work& work) {
-  const core::Data data = to_data(rows);
-  return to_array(without_gil(data.x.size, [&] { return work(data); }));
-}
-
-std::vector<std::vector<double>> to_vectors(const std::vector<Doubles>& arrays) {
-  std::vector<std::vector<double>> vectors(arrays.size());
-  std::transform(arrays.begin(), arrays.end(), vectors.begin(), to_vector);
-  return vectors;
-}
-
 void register_parts(py::module_& module) {
-  module.def("survey_part", [](const py::tuple& rows) { return of_part(rows, core::survey_part); });
-  module.def("merge_surveys", [](const std::vector<Doubles>& parts) {
-    return to_array(core::merge_surveys(to_vectors(parts)));
+  module.def("summarise_part", [](const Doubles& request, const py::tuple& rows) {
+    const core::Data data = to_data(rows);
+    const core::Packed asked = to_vector(request);
+    return to_array(without_gil(data.x.size, [&] { return core::summarise_part(asked, data); }));
   });
-  module.def("distinct_quantiles", [](const py::tuple& rows, std::size_t count) {
-    return of_part(rows,
-                   [&](const core::Data& data) { return core::distinct_quantiles(data, count); });
+  module.def("merge_parts", [](const Doubles& request, const std::vector<Doubles>& summaries) {
+    const core::Packed asked = to_vector(request);
+    std::vector<core::Packed> parts(summaries.size());
+    std::transform(summaries.begin(), summaries.end(), parts.begin(), to_vector);
+    return to_array(without_gil(SIZE_MAX, [&] { return core::merge_parts(asked, parts); }));
   });
-  module.def("factor_part",
-             [](const py::tuple& rows, const Doubles& whole, const Doubles& edges, int degree) {
-               return of_part(rows, [degree, survey = to_vector(whole),
-                                     at = to_vector(edges)](const core::Data& data) {
-                 return factor_part(data, survey, at, degree);
-               });
-             });
-  module.def("merge_factors", [](const std::vector<Doubles>& parts, int degree) {
-    return to_array(core::merge_factors(to_vectors(parts), degree));
+  module.def("fit_spline_parts", [](const py::function& pass, const std::string& weighting,
+                                    const SplineOptions& options) {
+    const auto call = [&](const core::Packed& request) {
+      return to_vector(pass(to_array(request)).cast<Doubles>());
+    };
+    return fit_spline_parts(call, to_weighting(weighting), options);
   });
-  module.def("fit_spline_parts",
-             [](const Doubles& whole, const std::string& weighting, const Doubles& sample,
-                const py::function& factors, const SplineOptions& options) {
-               const auto call = [&](const std::vector<double>& edges) {
-                 return to_vector(factors(to_array(edges)).cast<Doubles>());
-               };
-               return fit_spline_parts(to_vector(whole), to_weighting(weighting), to_column(sample),
-                                       call, options);
-             });
 }
 
 }  // namespace
@@ -64,10 +42,7 @@ void register_spline(py::module_& module) {
         if (knots) options.knots = to_vector(*knots);
         check_spline_options(options);
         return options;
-      }))
-      .def_readonly("degree", &SplineOptions::degree)
-      .def_readonly("knot_count", &SplineOptions::knot_count)
-      .def_readonly("edf", &SplineOptions::edf);
+      }));
 
   py::classh<SplineFit, core::Fit>(module, "SplineFit")
       .def(py::init(

@@ -7,14 +7,16 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from . import _polynomial
+from . import _core, _polynomial
+from ._arrays import Floats
 from ._curve_fitting import CurveFitting
-from ._dask_spline import fit_spline
 from ._input import Data, NanPolicy
 from ._options import real_number
 from ._partitions import Partitions
 from ._polynomial import Degree, PolynomialFit, Through, highest_degree, through_points
+from ._spline import Smoothing, SplineFit, spline_options
 
 __all__ = ["fit_polynomial", "fit_spline"]
 
@@ -66,6 +68,54 @@ def fit_polynomial(
     return PolynomialFit(fitting._fitting.solve(ridge, points, choose), partitions.axis)
 
 
+def fit_spline(
+    x: Any,
+    y: Any,
+    *,
+    knots: int | ArrayLike | None = None,
+    degree: int = 3,
+    smoothing: Smoothing = "auto",
+    edf: float | None = None,
+    weights: Any = None,
+    sigma: Any = None,
+    nan_policy: NanPolicy = "raise",
+    time_unit: Any = None,
+) -> SplineFit:
+    """Compute the fit that `fastcurve.fit_spline` would give on all the data.
+
+    It reads the data once if `knots` is an array, or if x is many and spread fairly evenly.
+    Dates take one more pass, and so does each set of finer knots that the data proves to need.
+    Unless `knots` is an array, the knots may differ from a local fit's.
+
+    Parameters
+    ----------
+    x, y : dask.array.Array or dask.dataframe.Series
+        One-dimensional, and paired by position. Data in memory may be mixed in.
+    weights, sigma : dask.array.Array, dask.dataframe.Series or float, optional
+    knots, degree, smoothing, edf, nan_policy, time_unit
+        As for `fastcurve.fit_spline`.
+
+    Returns
+    -------
+    SplineFit
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> x = da.linspace(0, 3, 1000, chunks=100)
+    >>> round(fit_spline(x, da.sin(x))(1.0), 4)
+    0.8415
+    """
+    partitions = Partitions(x, y, weights, sigma, nan_policy, time_unit)
+    options = spline_options(knots, degree, smoothing, edf, partitions.axis)
+
+    def run_pass(request: Floats) -> Floats:
+        return partitions.reduce(partial(_summarise_part, request), partial(_merge_parts, request))
+
+    weighting = "sigma" if sigma is not None else "none" if weights is None else "weights"
+    return SplineFit(_core.fit_spline_parts(run_pass, weighting, options), partitions.axis)
+
+
 def _summarise(degree: int, data: Data) -> CurveFitting:
     fitting = CurveFitting(degree)
     fitting._fitting.add(data, "y")
@@ -77,3 +127,12 @@ def _merge(parts: list[CurveFitting]) -> CurveFitting:
     for part in parts:
         total.merge(part)
     return total
+
+
+# The core's own functions do not pickle.
+def _summarise_part(request: Floats, data: Data) -> Floats:
+    return _core.summarise_part(request, data)
+
+
+def _merge_parts(request: Floats, summaries: list[Floats]) -> Floats:
+    return _core.merge_parts(request, summaries)

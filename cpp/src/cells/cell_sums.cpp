@@ -26,7 +26,7 @@ void unpack(const double* records, const simd::CellSummer& summer, CellSums& sum
   for (std::size_t c = 0; c < sums.cells(); ++c, records += summer.stride) {
     to = std::copy_n(records, 2 * sums.degree + 1, to);
     to = std::copy_n(records + summer.products, sums.degree + 1, to);
-    to = std::copy_n(records + summer.squares, 2, to);
+    to = std::copy_n(records + summer.squares, 3, to);
   }
 }
 

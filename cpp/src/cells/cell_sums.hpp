@@ -40,7 +40,7 @@ class Cells {
 /// Sums for each cell, in CellUnits, over the rows that count.
 struct CellSums {
   int degree = 0;
-  std::vector<double> values;  // (cells, stride): moments, products, squares, count
+  std::vector<double> values;  // (cells, stride): moments, products, squares, count, sum w^2
   std::int64_t n = 0;
   Interval domain{HUGE_VAL, -HUGE_VAL};
 
@@ -48,16 +48,18 @@ struct CellSums {
   /// Of no rows.
   CellSums(std::size_t cells, int degree_of_pieces);
 
-  std::size_t stride() const { return 3 * static_cast<std::size_t>(degree) + 4; }
+  std::size_t stride() const { return 3 * static_cast<std::size_t>(degree) + 5; }
   std::size_t cells() const { return values.size() / stride(); }
 
   /// sum w u^k, for k <= 2 degree.
   const double* moments(std::size_t cell) const { return values.data() + cell * stride(); }
   /// sum w r u^k, for k <= degree.
-  const double* products(std::size_t cell) const { return moments(cell + 1) - degree - 3; }
+  const double* products(std::size_t cell) const { return moments(cell + 1) - degree - 4; }
   /// sum w r^2.
-  double squares(std::size_t cell) const { return moments(cell + 1)[-2]; }
-  double count(std::size_t cell) const { return moments(cell + 1)[-1]; }
+  double squares(std::size_t cell) const { return moments(cell + 1)[-3]; }
+  double count(std::size_t cell) const { return moments(cell + 1)[-2]; }
+  /// Zero if the data has no weights.
+  double squared_weights(std::size_t cell) const { return moments(cell + 1)[-1]; }
 
   /// Merges the sums of other rows over the same cells, with the same units and pilot.
   void add(const CellSums& other);

@@ -11,10 +11,4 @@ namespace fastcurve::core {
 /// that fall on one x move on to others nearby. The memory needed follows `count`, not the rows.
 std::vector<double> spaced_by_rank(const Rows& rows, const Survey& found, std::size_t count);
 
-inline constexpr std::size_t kMostRankedRows = 0;
-inline std::vector<double> spaced_by_rank(const Data& data, std::size_t count, std::size_t) {
-  const Rows rows(data);
-  return spaced_by_rank(rows, survey(rows), count);
-}
-
 }  // namespace fastcurve::core

@@ -31,6 +31,7 @@ class Band {
   int width() const { return width_; }
 
   double weight(std::size_t j) const { return values[j * stride()]; }
+  double target(std::size_t j) const { return values[j * stride() + width_]; }
   double& target(std::size_t j) { return values[j * stride() + width_]; }
   Equation equation(std::size_t j) const;
   void set(std::size_t j, const Equation& equation);

@@ -30,8 +30,8 @@ struct CellTask {
 };
 
 /// The kernels of one degree d. A cell's record holds sum w u^k from 0 on, sum w r u^k from
-/// `products` on, sum w r^2 at `squares` and then the count; the rest is padding. Every row of a
-/// tile must count, and `pilot`, unless null, has a value for each.
+/// `products` on, sum w r^2 at `squares`, then the count and, from tiles with weights, sum w^2; the
+/// rest is padding. Every row of a tile must count, and `pilot`, unless null, has a value for each.
 struct CellSummer {
   int products;
   int squares;

@@ -38,11 +38,14 @@ Pieces SplineBasis::pieces(const std::function<BandRow(std::size_t)>& local) con
     const BandBlock b = taylor(cell, origin, 1.0 / result.scale);
     const BandRow c = local(cell);
     result.origins.push_back(origin);
+    // The B-splines add up to 1, so differences serve, and a level curve comes out exactly so.
+    // They are from the largest B-spline, as a small one may have a huge coefficient.
+    int largest = 0;
+    for (int j = 1; j <= degree; ++j) largest = b[j][0] > b[largest][0] ? j : largest;
     for (int k = 0; k <= degree; ++k) {
-      // The B-splines add up to 1, so differences serve, and a level curve comes out exactly so.
       double sum = 0.0;
-      for (int j = 1; j <= degree && k <= highest; ++j) sum += b[j][k] * (c[j] - c[0]);
-      result.coef.push_back(k == 0 ? c[0] + sum : sum);
+      for (int j = 0; j <= degree && k <= highest; ++j) sum += b[j][k] * (c[j] - c[largest]);
+      result.coef.push_back(k == 0 ? c[largest] + sum : sum);
     }
   };
   append(0, knots.front(), 1);

@@ -1,105 +1,88 @@
-#include <utility>
+// Serves a spline's search from one pass over the parts, as far as that reaches.
+#include <algorithm>
+#include <numeric>
 
-#include "cells/quantiles.hpp"
-#include "fastcurve/core/spline_parts.hpp"
 #include "runtime/errors.hpp"
+#include "spline/part.hpp"
 #include "spline/source.hpp"
 
 namespace fastcurve::core {
 namespace {
 
-PartSurvey packed(const Survey& found) {
-  return {static_cast<double>(found.n),
-          found.x.lower,
-          found.x.upper,
-          found.y.lower,
-          found.y.upper,
-          static_cast<double>(found.weight_exponent)};
+// More than a first search for default knots takes, should one part hold all the data.
+constexpr double kLeastSketch = 4096.0;
+constexpr double kSketchPerKnot = 4.0;
+// Below this, another pass costs little, and gives the knots that a local fit has.
+constexpr std::int64_t kLeastRowsForGrid = 100000;
+// The grid serves if it is as fine as this many quantiles, also where x is densest.
+constexpr double kLeastGridQuantiles = 256.0;
+// Then an edge of the grid misses a quantile by at most a sixteenth of the way to the next.
+constexpr double kGridCellsPerKnot = 16.0;
+
+PartRequest first_request(const SplineOptions& options) {
+  PartRequest request{options.degree, 0, options.knots.value_or(std::vector<double>())};
+  std::sort(request.knots.begin(), request.knots.end());
+  if (options.knots) return request;
+  const double knots = options.knot_count ? *options.knot_count
+                                          : std::min<double>(options.edf.value_or(0.0), kMostKnots);
+  request.sketch_size = static_cast<std::size_t>(std::max(kLeastSketch, kSketchPerKnot * knots));
+  return request;
 }
 
-Survey to_survey(const PartSurvey& part) {
-  if (part.size() != packed(Survey()).size()) refuse("this is no survey of a part");
-  return {static_cast<std::int64_t>(part[0]),
-          {part[1], part[2]},
-          {part[3], part[4]},
-          static_cast<int>(part[5])};
-}
-
-PartFactors packed(Band band) {
-  band.values.push_back(band.leftover);
-  return std::move(band.values);
-}
-
-Band to_band(PartFactors part, int degree) {
-  const std::size_t rows = part.size() / (degree + 2);
-  if (rows <= static_cast<std::size_t>(degree) || part.size() != rows * (degree + 2) + 1) {
-    refuse("these are no factors of degree ", degree);
+std::vector<double> edges_near_quantiles(const Part& whole, std::size_t count) {
+  const std::vector<double>& counts = whole.factors.counts;
+  std::vector<double> before(counts.size() + 1);
+  std::partial_sum(counts.begin(), counts.end(), before.begin() + 1);
+  std::vector<double> edges(count, whole.edges.back());
+  for (std::size_t i = 0; i + 1 < count; ++i) {
+    const double rank = before.back() * static_cast<double>(i) / static_cast<double>(count - 1);
+    edges[i] = whole.edges[std::lower_bound(before.begin(), before.end(), rank) - before.begin()];
   }
-  Band band(rows - degree, degree + 1);
-  band.leftover = part.back();
-  part.pop_back();
-  band.values = std::move(part);
-  return band;
+  return edges;
 }
 
-void check_degree(int degree) {
-  SplineOptions options;
-  options.degree = degree;
-  check_spline_options(options);
-}
-
-void check_size(const Band& band, std::size_t size) {
-  if (band.size() != size) refuse("the parts were summed over different cells");
+CellFactors over_cells(const Cells& cells, const Part& part) {
+  CellFactors factors(cells.size(), part.factors.band.width() - 1);
+  factors.merge_finer(cells, part.factors, Cells(part.edges));
+  return factors;
 }
 
 }  // namespace
 
-PartSurvey survey_part(const Data& part) { return packed(survey(Rows(part))); }
-
-PartSurvey merge_surveys(const std::vector<PartSurvey>& parts) {
-  Survey total;
-  for (const PartSurvey& part : parts) total.add(to_survey(part));
-  return packed(total);
-}
-
-std::vector<double> distinct_quantiles(const Data& part, std::size_t count) {
-  constexpr std::size_t kRowsPerQuantile = 16;  // more would cost more than summing the part
-  return spaced_by_rank(part, count, kRowsPerQuantile * count);
-}
-
-PartFactors factor_part(const Data& part, const PartSurvey& whole, const std::vector<double>& edges,
-                        int degree) {
-  check_degree(degree);
-  return packed(factor_cells(Rows(part), Cells(edges), degree, to_survey(whole).units()));
-}
-
-PartFactors merge_factors(const std::vector<PartFactors>& parts, int degree) {
-  check_degree(degree);
-  Band total = to_band(parts.at(0), degree);
-  for (std::size_t i = 1; i < parts.size(); ++i) {
-    const Band band = to_band(parts[i], degree);
-    check_size(band, total.size());
-    total.merge(band);
-  }
-  return packed(std::move(total));
-}
-
-SplineFit fit_spline_parts(const PartSurvey& whole, Weighting weighting, const Column& sample,
-                           const std::function<PartFactors(const std::vector<double>&)>& factors,
+SplineFit fit_spline_parts(const std::function<Packed(const Packed&)>& pass, Weighting weighting,
                            const SplineOptions& options) {
   check_spline_options(options);
-  const Survey found = to_survey(whole);
-  if (found.n == 0) refuse("no points are left to fit: every part is empty or has no usable row");
-  const auto of_cells = [&](const Cells& cells) {
-    Band band = to_band(factors(cells.edges()), options.degree);
-    check_size(band, cells.size() * band.width());
-    if (band.rank() == 0) refuse("the data changed between two passes over it");
-    return band;
+  const int degree = options.degree;
+  const Part whole = Part::unpacked(pass(first_request(options).packed()), degree);
+  if (whole.survey.n == 0) {
+    refuse("no points are left to fit: every part is empty or has no usable row");
+  }
+  SplineSource source{whole.survey, weighting, {}, {}, nullptr, {}};
+  const auto n = static_cast<double>(whole.survey.n);
+  if (const std::vector<double>& counts = whole.factors.counts; !counts.empty()) {
+    source.most_ready_rows = *std::max_element(counts.begin(), counts.end());
+    if (whole.survey.n >= kLeastRowsForGrid && n >= kLeastGridQuantiles * source.most_ready_rows) {
+      source.ready_edges = whole.edges;
+    }
+  }
+  source.quantiles = [&](std::size_t count) {
+    const double rows_per_knot = n / static_cast<double>(count);
+    return !source.ready_edges.empty() &&
+                   rows_per_knot >= kGridCellsPerKnot * source.most_ready_rows
+               ? edges_near_quantiles(whole, count)
+               : whole.sketch.quantiles(count);
   };
-  return fit_source(
-      {found, weighting,
-       [&](std::size_t count) { return spaced_by_rank(Data(sample, sample), count, 0); }, of_cells},
-      options);
+  source.factors = [&](const Cells& cells) {
+    const std::vector<double>& edges = cells.edges();
+    if (std::includes(whole.edges.begin(), whole.edges.end(), edges.begin(), edges.end())) {
+      return over_cells(cells, whole);
+    }
+    Part again = Part::unpacked(pass(PartRequest{degree, 0, edges}.packed()), degree);
+    if (again.survey.n != whole.survey.n) refuse_changed_data();
+    again.factors.change_units(again.survey.units(), whole.survey.units());
+    return over_cells(cells, again);
+  };
+  return fit_source(source, options);
 }
 
 }  // namespace fastcurve::core

@@ -70,9 +70,9 @@ std::vector<Equation> penalty_of(const SplineBasis& basis) {
 
 }  // namespace
 
-CellData::CellData(Cells all_cells, Band cell_factors, const Survey& survey)
+CellData::CellData(Cells all_cells, CellFactors cell_factors, const Survey& survey)
     : cells(std::move(all_cells)),
-      factors(std::move(cell_factors)),
+      factors(std::move(cell_factors.band)),
       n(static_cast<double>(survey.n)) {
   const std::vector<double>& edges = cells.edges();
   const double scale = unit_scale(edges.back() - edges.front());
@@ -88,13 +88,18 @@ CellData::CellData(Cells all_cells, Band cell_factors, const Survey& survey)
   Band line(2, 2);
   total = factors.leftover;
   for (std::size_t c = 0; c < cells.size(); ++c) {
+    if (const double sum = factors.weight(c * width); sum > 0.0) {
+      const double count = cell_factors.counts[c];
+      unevenness +=
+          count / n * std::max(1.0, count * (cell_factors.squared_weights[c] / sum) / sum);
+    }
     for (int k = 0; k < 2; ++k) line.add(0, on_line(c, k));
     for (std::size_t j = c * width + 2; j < (c + 1) * width; ++j) {
       total += factors.weight(j) * factors.target(j) * factors.target(j);
     }
   }
   weight = line.weight(0);
-  const double mean = line.target(0);
+  mean = line.target(0);
   total += line.leftover + line.weight(1) * line.target(1) * line.target(1);
   const double uncentred = mean + survey.units().level * survey.units().y_scale;
   rounding =
@@ -107,10 +112,6 @@ CellData::CellData(Cells all_cells, Band cell_factors, const Survey& survey)
       factors.target(c * width + k) -= row.a[0] * offset + row.a[1] * slope;
     }
   }
-}
-
-double CellData::cross_validation(double rss, double edf) const {
-  return edf < n ? n * (std::log(rss + rounding) - 2 * std::log1p(-edf / n)) : HUGE_VAL;
 }
 
 SplineProblem::SplineProblem(const CellData& data, std::vector<double> knots, bool penalised)
@@ -154,12 +155,14 @@ SplineSolution SplineProblem::solve(double lambda) const {
   leverages.resize(basis_.cells());
   result.combined.covariance_factors([&](std::size_t j, const BandBlock& factor) {
     const Equation row = data_.equation(j);
-    double& leverage = leverages[std::min(j, leverages.size() - 1)];
+    double leverage = 0.0;
     for (int k = 0; k <= basis_.degree; ++k) {
       double term = 0.0;
       for (int i = 0; i <= k; ++i) term += row.a[i] * factor[i][k];
       leverage += row.weight * term * term;
     }
+    // Where the penalty hardly acts, the terms cancel, and their rounding only adds to the sum.
+    leverages[std::min(j, leverages.size() - 1)] += std::min(leverage, 1.0);
   });
   result.edf = std::accumulate(leverages.begin(), leverages.end(), 0.0);
   return result;

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "cells/cell_sums.hpp"
+#include "cells/cell_factors.hpp"
 #include "spline/basis.hpp"
 
 namespace fastcurve::core {
@@ -15,11 +15,8 @@ inline int penalty_order(int degree) { return degree == 1 ? 1 : 2; }
 /// The data by cells, less the line (the level, at degree 1) that fits it best. The penalty ignores
 /// that line, and with it taken off, rounding in the penalty cannot bend it.
 struct CellData {
-  CellData(Cells all_cells, Band cell_factors, const Survey& survey);
+  CellData(Cells all_cells, CellFactors cell_factors, const Survey& survey);
 
-  /// n log of the generalised cross-validation score, less a constant: a difference of 2 is worth
-  /// one degree of freedom.
-  double cross_validation(double rss, double edf) const;
   bool is_empty(std::size_t cell) const { return factors.weight(cell * factors.width()) == 0.0; }
 
   Cells cells;
@@ -27,6 +24,10 @@ struct CellData {
   double offset = 0.0;  // the line at the first edge
   double slope = 0.0;   // for each unit of scaled x
   double n = 0.0;
+  double mean = 0.0;
+  // Rows of equal noise but uneven weights give each degree of freedom this many times the usual
+  // share of the residual sum of squares. 1 if the weights are even within each cell.
+  double unevenness = 0.0;
   double weight = 0.0;    // of all rows
   double total = 0.0;     // the sum of squares about the mean
   double rounding = 0.0;  // the residual sum of squares that rounding alone may leave

@@ -1,15 +1,17 @@
 #include "spline/result.hpp"
 
-#include <cfloat>
 #include <cmath>
 #include <memory>
 #include <utility>
 
 #include "fit/statistics.hpp"
-#include "runtime/errors.hpp"
+#include "spline/rounding.hpp"
 
 namespace fastcurve::core {
 namespace {
+
+// Rounding with this share of the residual sum of squares changes it by 0.02% at the very most.
+constexpr double kUnseenShareOfRss = 1e-8;
 
 /// On each cell, component k combines the B-splines by column k of their covariance's factor.
 Uncertainty uncertainty_of(const SplineBasis& basis, const Band& combined, int weight_exponent) {
@@ -27,41 +29,6 @@ Uncertainty uncertainty_of(const SplineBasis& basis, const Band& combined, int w
         std::make_shared<PiecewisePolynomial>(std::move(pieces), basis.domain()));
   }
   return result;
-}
-
-/// How far rounding may move the curve's values at the data.
-double evaluation_noise(const CellData& data, const Pieces& pieces) {
-  const int degree = pieces.degree;
-  double largest = 0.0;
-  for (std::size_t c = 0, piece = 1; c < data.cells.size(); ++c) {
-    const double edge = data.cells.edges()[c];
-    if (edge == pieces.origins[piece + 1]) ++piece;
-    const Equation means = data.factors.equation(c * (degree + 1));  // of the powers of t
-    const double mean_x = edge - pieces.origins[piece] + means.a[1] / data.cells.scale(c);
-    double size = 0.0;
-    for (int k = degree; k >= 0; --k) {
-      size = size * mean_x * pieces.scale + std::abs(pieces.coef[piece * (degree + 1) + k]);
-    }
-    if (!data.is_empty(c)) largest = std::max(largest, size);
-  }
-  return largest * DBL_EPSILON;
-}
-
-/// Detail within tight clusters of x can call for swings between them that drown it in rounding.
-void refuse_if_lost(const CellData& data, const SplineProblem& problem,
-                    const SplineSolution& solution, const Pieces& pieces) {
-  // Rounding may reach the sixth digit of y, which is scaled to about 1, or 1% of the residuals.
-  const double harmless = 1e-6 + 1e-2 * std::sqrt(solution.rss / data.weight);
-  // The rotations give the minimum without the coefficients, which must then attain it.
-  const double minimum = problem.data().leftover + solution.combined.leftover;
-  if (std::isfinite(solution.edf) && solution.rss <= minimum + data.weight * harmless * harmless &&
-      evaluation_noise(data, pieces) <= harmless) {
-    return;
-  }
-  refuse(
-      "the spacing of x or the weights span too many orders of magnitude for this spline in "
-      "double precision; lower the degree, smooth more, drop far outliers in x, or limit the "
-      "weights");
 }
 
 /// With the line put back, and in the units of y.
@@ -102,21 +69,29 @@ SplineFit make_fit(const SplineSource& source, const CellData& data, const Splin
                    SplineSolution solution, const SplineOptions& options) {
   const SplineBasis& basis = problem.basis();
   const CellUnits units = source.survey.units();
+  const double rounding = checked_rounding(data, problem, solution);
   Pieces pieces = basis.pieces([&](std::size_t cell) {
     BandRow local{};
     std::copy_n(solution.coef.data() + cell, basis.degree + 1, local.begin());
     return local;
   });
-  refuse_if_lost(data, problem, solution, pieces);
+  const auto curve = std::make_shared<PiecewisePolynomial>(
+      restored(std::move(pieces), basis, data, units), basis.domain());
+
+  // The sums give the residuals of the exact spline. Where those of the rounded one may differ,
+  // they are measured, or else bounded.
+  const bool differ = rounding > kUnseenShareOfRss * solution.rss + data.rounding;
+  const double edf = std::min(solution.edf, data.n);
   const int exponent = units.weight_exponent - 2 * exponent_of(units.y_scale);
-  const Statistics statistics = make_statistics(
-      source.survey.n, ldexp(Wide(solution.rss), exponent), ldexp(Wide(data.total), exponent),
-      std::min(solution.edf, data.n), source.weighting);
-  Fit fit(std::make_shared<PiecewisePolynomial>(restored(std::move(pieces), basis, data, units),
-                                                basis.domain()),
-          statistics, [basis, band = std::move(solution.combined), units] {
-            return uncertainty_of(basis, band, units.weight_exponent);
-          });
+  const Statistics statistics =
+      differ && source.in_memory != nullptr
+          ? measure(*curve, *source.in_memory, edf)
+          : make_statistics(source.survey.n,
+                            ldexp(Wide(solution.rss + (differ ? rounding : 0.0)), exponent),
+                            ldexp(Wide(data.total), exponent), edf, source.weighting);
+  Fit fit(curve, statistics, [basis, band = std::move(solution.combined), units] {
+    return uncertainty_of(basis, band, units.weight_exponent);
+  });
   return {std::move(fit), basis.knots, coef_of(basis, solution.coef, data, units),
           options.smoothing.value_or(solution.lambda),
           options.smoothing ? 0 : smoothing_exponent(basis, units)};

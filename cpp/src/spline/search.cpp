@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/errors.hpp"
+#include "spline/evidence.hpp"
 #include "spline/knots.hpp"
 #include "spline/result.hpp"
 #include "spline/smoothing.hpp"
@@ -32,9 +33,6 @@ constexpr double kLeaner = 0.7;
 constexpr double kLeastLeanCells = 4.0;
 // Knots that leave this share of the variation have resolved nine digits of noise-free data.
 constexpr double kResolved = 1e-18;
-// Lack of fit counts at this many standard errors, and only if it adds this share to the noise.
-constexpr double kSignificance = 4.0;
-constexpr double kLeastExcess = 0.25;
 // A smaller share of a B-spline's sum of squares is what rounding leaves of a dependent column.
 constexpr double kLeastPivot = 1e-25;
 
@@ -60,27 +58,15 @@ void refuse_undetermined(const SplineSource& source, const CellData& data,
 SplineSolution smooth(const SplineSource& source, const CellData& data,
                       const SplineProblem& problem, const SplineOptions& options) {
   const SmoothingScale scale(data, problem);
-  if (options.edf) return problem.solve(scale.by_edf(*options.edf));
+  if (options.edf) return scale.by_edf(*options.edf);
   if (!options.smoothing) return scale.unblurred(scale.by_reml());
   const int exponent = -smoothing_exponent(problem.basis(), source.survey.units());
   return problem.solve(scale.limited(std::ldexp(*options.smoothing, exponent)));
 }
 
-/// Whether free polynomials in the cells fit clearly better than any spline on their edges: an F
-/// test, which sees detail so fine that the spline takes it all for noise.
-bool misses_detail(const CellData& data, const SplineProblem& problem) {
-  const auto rank = static_cast<double>(data.factors.rank());
-  const double extra = rank - static_cast<double>(problem.data().rank());
-  const double rest = data.n - rank;
-  if (extra < 1.0 || rest < 1.0) return false;
-  const double excess = std::max(kLeastExcess, kSignificance * std::sqrt(2 / extra + 2 / rest));
-  const double noise = data.factors.leftover / rest;
-  return problem.data().leftover - data.factors.leftover > (1.0 + excess) * extra * noise;
-}
-
 CellData read_cells(const SplineSource& source, const std::vector<double>& edges) {
   Cells cells(edges);
-  Band factors = source.factors(cells);
+  CellFactors factors = source.factors(cells);
   return {std::move(cells), std::move(factors), source.survey};
 }
 
@@ -106,7 +92,7 @@ std::size_t first_count(std::int64_t n, const SplineOptions& options) {
 // lean knots remove them. A set is taken only if the next leaner one also beats the fine knots in
 // cross-validation, which leaves it a margin against bias.
 std::optional<SplineFit> fit_on_lean_knots(const SplineSource& source, const CellData& data,
-                                           const SplineSolution& fine,
+                                           const CrossValidation& score, const SplineSolution& fine,
                                            const SplineOptions& options) {
   const auto problem_of = [&](double cells) {
     return SplineProblem(data, thinned(data, fine, cells), true);
@@ -116,8 +102,7 @@ std::optional<SplineFit> fit_on_lean_knots(const SplineSource& source, const Cel
   while (kLeaner * cells >= kLeastLeanCells) {
     const SplineProblem leaner = problem_of(kLeaner * cells);
     const SplineSolution found = leaner.solve(SmoothingScale(data, leaner).by_reml());
-    if (data.cross_validation(found.rss, found.edf) >= data.cross_validation(fine.rss, fine.edf))
-      break;
+    if (score(found) >= score(fine)) break;
     enough = cells;
     cells *= kLeaner;
   }
@@ -135,9 +120,34 @@ SplineFit fit_on_ample_knots(const SplineSource& source, const CellData& data,
   return make_fit(source, data, problem, std::move(solution), options);
 }
 
-// Smooths on more knots than the data needs, then keeps those that the fit uses.
+// Smooths on more knots than the data needs, then keeps those that the fit uses. Nothing if it
+// needs more than these, which are as fine as `count` quantiles; without a count, no finer exist.
+std::optional<SplineFit> fit_from_fine_knots(const SplineSource& source,
+                                             const std::vector<double>& knots,
+                                             std::optional<double> count,
+                                             const SplineOptions& options) {
+  const CellData data = read_cells(source, knots);
+  const SplineProblem fine(data, knots, true);
+  if (options.edf || fine.data().leftover <= kResolved * data.total) count.reset();
+  if (count && misses_detail(data, fine)) return std::nullopt;
+  const SplineSolution solution = smooth(source, data, fine, options);
+  if (!options.smoothing && !options.edf && source.survey.n > kFewRows) {
+    const CrossValidation score(data, fine);
+    if (auto lean = fit_on_lean_knots(source, data, score, solution, options)) return lean;
+  }
+  if (count && kLeastKnotsPerEdf * solution.edf > *count) return std::nullopt;
+  return fit_on_ample_knots(source, data, solution, options);
+}
+
 SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& options) {
   const std::int64_t n = source.survey.n;
+  if (!source.ready_edges.empty()) {
+    const double count = static_cast<double>(n) / source.most_ready_rows;
+    if (count >= kGrowth * options.edf.value_or(0.0)) {
+      auto fit = fit_from_fine_knots(source, separated(source.ready_edges), count, options);
+      if (fit) return *std::move(fit);
+    }
+  }
   for (std::size_t count = first_count(n, options);;
        count = std::min(kGrowth * count, kMostDefaultKnots)) {
     std::vector<double> knots = source.quantiles(count);
@@ -145,18 +155,10 @@ SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& 
     knots = knots_within(std::move(knots), source.survey.x);
     if (knots.size() <= kFewKnots) return fit_on_knots(source, std::move(knots), options);
     knots = separated(every_x ? knots : with_wide_cells_cut(knots));
-
-    const CellData data = read_cells(source, knots);
-    const SplineProblem fine(data, knots, true);
-    const bool may_grow = !every_x && !options.edf && count < kMostDefaultKnots &&
-                          fine.data().leftover > kResolved * data.total;
-    if (may_grow && misses_detail(data, fine)) continue;
-    const SplineSolution solution = smooth(source, data, fine, options);
-    if (!options.smoothing && !options.edf && n > kFewRows) {
-      if (auto lean = fit_on_lean_knots(source, data, solution, options)) return *std::move(lean);
-    }
-    if (may_grow && kLeastKnotsPerEdf * solution.edf > static_cast<double>(count)) continue;
-    return fit_on_ample_knots(source, data, solution, options);
+    const bool finest = every_x || count >= kMostDefaultKnots;
+    auto fit = fit_from_fine_knots(source, knots,
+                                   finest ? std::nullopt : std::optional<double>(count), options);
+    if (fit) return *std::move(fit);
   }
 }
 

@@ -11,6 +11,8 @@
 #include "linalg/bracket.hpp"
 #include "linalg/finite.hpp"
 #include "runtime/errors.hpp"
+#include "spline/evidence.hpp"
+#include "spline/rounding.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -28,6 +30,8 @@ constexpr double kMargin = 41.0;
 // Where the data prefer no lambda, as with three points, this slope picks the smoothest.
 constexpr double kTilt = 1e-6;
 constexpr double kEdfTolerance = 1e-12;  // relative; above the usual rounding of a trace
+// A search that misses by more has met a jump, which only rounding makes.
+constexpr double kMostEdfMiss = 1e-4;
 // Cross-validation overrules REML only if it gains this much, and this share of its score.
 constexpr double kLeastGain = 10.0;
 constexpr double kLeastGainPerPoint = 0.02;
@@ -160,16 +164,17 @@ double SmoothingScale::by_reml() const {
 // REML takes a curve to be equally rough everywhere, and so takes a few sharp peaks for noise.
 SplineSolution SmoothingScale::unblurred(double lambda) const {
   SplineSolution first = problem_.solve(lambda);
-  const double start = data_.cross_validation(first.rss, first.edf);
+  const CrossValidation cross_validation(data_, problem_);
+  const double start = cross_validation(first);
   double bar = start - std::max(kLeastGain, kLeastGainPerPoint * data_.n);
   std::optional<SplineSolution> best;
   // Less smoothing only adds to edf, and no rss is below that without a penalty.
-  for (double edf = first.edf; data_.cross_validation(problem_.data().leftover, edf) < bar;) {
+  for (double edf = first.edf; cross_validation(problem_.data().leftover, edf) < bar;) {
     lambda *= std::exp(-kRung / 3);
     SplineSolution next = problem_.solve(lambda);
     edf = next.edf;
     if (edf > kMostEdfPerPoint * data_.n || std::log(lambda) < rough_) break;
-    if (const double score = data_.cross_validation(next.rss, edf); score < bar) {
+    if (const double score = cross_validation(next); score < bar) {
       bar = score;
       best = std::move(next);
     }
@@ -181,7 +186,12 @@ SplineSolution SmoothingScale::unblurred(double lambda) const {
   return first;
 }
 
-double SmoothingScale::by_edf(double edf) const {
+SplineSolution SmoothingScale::by_edf(double edf) const {
+  const auto solved = [&](double log_lambda) {
+    SplineSolution solution = problem_.solve(std::exp(log_lambda));
+    if (!(std::abs(solution.edf - edf) <= kMostEdfMiss * edf)) refuse_as_lost();
+    return solution;
+  };
   const auto edf_at = [&](double log_lambda) {
     const double found = problem_.solve(std::exp(log_lambda)).edf;
     return std::abs(found - edf) <= kEdfTolerance * edf ? edf : found;
@@ -198,7 +208,7 @@ double SmoothingScale::by_edf(double edf) const {
       const auto many = [&](const double* at, std::size_t count, double* out) {
         std::transform(at, at + count, out, edf_at);
       };
-      return std::exp(find_roots(many, {bracket})[0]);
+      return solved(find_roots(many, {bracket})[0]);
     }
     from = to;
     edf_from = edf_to;
@@ -207,7 +217,7 @@ double SmoothingScale::by_edf(double edf) const {
     refuse("edf must be at most ", std::round(edf_from),
            ", all that these distinct x and knots allow, got ", edf);
   }
-  return std::exp(from);
+  return solved(from);
 }
 
 }  // namespace fastcurve::core

@@ -21,7 +21,7 @@ class SmoothingScale {
   SplineSolution unblurred(double lambda) const;
 
   /// Throws if the data and knots cannot give so many degrees of freedom.
-  double by_edf(double edf) const;
+  SplineSolution by_edf(double edf) const;
 
  private:
   const CellData& data_;

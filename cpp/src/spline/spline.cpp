@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "cells/quantiles.hpp"
-#include "fastcurve/core/spline_parts.hpp"
 #include "linalg/finite.hpp"
 #include "robust/robust.hpp"
 #include "runtime/errors.hpp"
@@ -87,7 +86,7 @@ SplineFit fit_spline(const Data& data, const SplineOptions& options) {
     return factor_cells(rows, cells, options.degree, found.units());
   };
   const auto quantiles = [&](std::size_t count) { return spaced_by_rank(rows, found, count); };
-  return fit_source({found, data.weighting, quantiles, factors}, options);
+  return fit_source({found, data.weighting, quantiles, factors, &data, {}}, options);
 }
 
 }  // namespace fastcurve::core

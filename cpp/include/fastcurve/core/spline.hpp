@@ -31,6 +31,9 @@ struct SplineOptions {
   bool robust = false;
 };
 
+/// Throws for options that no data would make valid.
+void check_spline_options(const SplineOptions& options);
+
 /// Its curve is a PiecewisePolynomial that continues straight beyond the data.
 class SplineFit : public Fit {
  public:

@@ -1,4 +1,4 @@
-// A spline over data held in parts: each part gives small summaries, which merge.
+// A spline over data held in parts: each part gives a small summary, and summaries merge.
 #pragma once
 
 #include <functional>
@@ -8,31 +8,16 @@
 
 namespace fastcurve::core {
 
-/// The number of rows that count, then their ranges.
-using PartSurvey = std::vector<double>;
-/// The triangular factor of each cell's sums, and what they leave over.
-using PartFactors = std::vector<double>;
+/// A request or a summary, as it travels between processes of the same version.
+using Packed = std::vector<double>;
 
 /// Throws for a bad value.
-PartSurvey survey_part(const Data& part);
-PartSurvey merge_surveys(const std::vector<PartSurvey>& parts);
+Packed summarise_part(const Packed& request, const Data& part);
+Packed merge_parts(const Packed& request, const std::vector<Packed>& summaries);
 
-/// `count` >= 2 distinct x near evenly spaced quantiles, ends included, or all if there are fewer.
-std::vector<double> distinct_quantiles(const Data& part, std::size_t count);
-
-/// `whole` is the merged survey of all parts.
-PartFactors factor_part(const Data& part, const PartSurvey& whole, const std::vector<double>& edges,
-                        int degree);
-PartFactors merge_factors(const std::vector<PartFactors>& parts, int degree);
-
-/// Throws for options that no data would make valid.
-void check_spline_options(const SplineOptions& options);
-
-/// `sample` holds x spread like those of the whole, and is read only to place knots.
-/// factors(edges) gives the merged factor_part of all parts; it is called again only if the data
-/// needs more default knots.
-SplineFit fit_spline_parts(const PartSurvey& whole, Weighting weighting, const Column& sample,
-                           const std::function<PartFactors(const std::vector<double>&)>& factors,
+/// pass(request) gives the merged summaries of all parts. It is called once if the knots are given
+/// or a grid of equal cells can hold them, and else once more for each set of knots that is tried.
+SplineFit fit_spline_parts(const std::function<Packed(const Packed&)>& pass, Weighting weighting,
                            const SplineOptions& options);
 
 }  // namespace fastcurve::core

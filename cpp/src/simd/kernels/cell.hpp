@@ -14,7 +14,7 @@ template <int Degree>
 struct CellRecord {
   static constexpr int kProducts = whole_vectors(2 * Degree + 1);
   static constexpr int kSquares = kProducts + whole_vectors(Degree + 1);
-  static constexpr int kStride = kSquares + whole_vectors(2);
+  static constexpr int kStride = kSquares + whole_vectors(3);
 };
 
 void cell_residuals(const Tile& tile, const double* pilot, const CellTask& task,
@@ -63,6 +63,7 @@ void scatter_rows(const Tile& tile, const double* r, const std::uint32_t* cells,
     }
     record[Record::kSquares] += square;
     record[Record::kSquares + 1] += 1.0;
+    if (Weighted) record[Record::kSquares + 2] += w * w;
   }
 }
 
@@ -85,11 +86,13 @@ void one_cell(const Tile& tile, const double* pilot, std::size_t cell, const Cel
   Vec moments[2 * Degree + 1] = {};
   Vec products[Degree + 1] = {};
   Vec squares{};
+  Vec squared_weights{};
   for (std::size_t at = 0; at < whole; at += kLanes) {
     const Vec u = (load(tile.x + at) - axis.origin) * axis.scale;
     const Vec residual = load(r + at);
     Vec term = tile.w != nullptr ? load(tile.w + at) * task.w_scale : splat(1.0);
     squares += term * residual * residual;
+    squared_weights += term * term;
     for (int k = 0; k <= 2 * Degree; ++k) {
       moments[k] += term;
       if (k <= Degree) products[k] += term * residual;
@@ -101,6 +104,7 @@ void one_cell(const Tile& tile, const double* pilot, std::size_t cell, const Cel
   for (int k = 0; k <= Degree; ++k) record[Record::kProducts + k] += sum_lanes(products[k]);
   record[Record::kSquares] += sum_lanes(squares);
   record[Record::kSquares + 1] += static_cast<double>(whole);
+  if (tile.w != nullptr) record[Record::kSquares + 2] += sum_lanes(squared_weights);
 
   if (whole == tile.n) return;
   std::uint32_t cells[kLanes];
