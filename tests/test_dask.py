@@ -9,6 +9,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from dask.callbacks import Callback
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastcurve as fc
@@ -102,6 +103,18 @@ def test_each_partition_is_read_once():
     x = da.from_array(X, 100).map_blocks(read, meta=X[:0])
     fit_polynomial(x, 2 * x, 1)
     assert reads == [100] * 6
+
+
+def test_a_partition_is_made_in_the_task_that_summarises_it():
+    results = []
+    x, y = (
+        da.arange(40_000.0, chunks=10_000),
+        da.random.default_rng(0).random(40_000, chunks=10_000),
+    )
+    with Callback(posttask=lambda key, result, *_: results.append(result)):
+        fit = fit_polynomial(x, y, 1)
+    assert not any(isinstance(result, np.ndarray) and result.size > 1 for result in results)
+    assert_allclose(fit.coef, np.polyfit(x.compute(), y.compute(), 1)[::-1])
 
 
 def test_what_travels_is_small():

@@ -124,3 +124,8 @@ def test_worker_processes_fit_and_report_bad_values():
     assert_same_spline(found, again, X[:50])
     with pytest.raises(ValueError, match="y has a missing value"):
         fit_spline(lazy(X), lazy(np.where(X[7000] == X, np.nan, Y)))
+
+
+def test_partitions_that_workers_already_hold_give_the_local_fit(client):  # noqa: F811
+    x, y = client.persist([lazy(X), lazy(Y)])
+    assert_same_spline(fit_spline(x, y + 0, knots=KNOTS), fc.fit_spline(X, Y, knots=KNOTS), X[:50])

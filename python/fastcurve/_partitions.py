@@ -1,5 +1,6 @@
 """One fit's data as Dask partitions: each becomes a small summary, and those merge in a tree."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -15,6 +16,8 @@ from ._input import Data, NanPolicy, omits_nan, prepare, refuse_both, used_rows
 with needs("dask"):
     import dask
     import dask.array as da
+    from dask.delayed import Delayed
+    from dask.highlevelgraph import HighLevelGraph
 
 Summary = TypeVar("Summary")
 
@@ -115,7 +118,32 @@ def _map(work: Callable[..., Any], columns: dict[str, Any]) -> list[Any]:
         meta = {"meta": (None, object), "enforce_metadata": False}
         return list(parts[0].map_partitions(task, *parts[1:], **options, **meta).to_delayed())
     chunks = ((1,) * parts[0].npartitions,)
-    return list(da.map_blocks(task, *parts, chunks=chunks, meta=np.empty(0, object)).to_delayed())
+    mapped = da.map_blocks(task, *parts, chunks=chunks, meta=np.empty(0, object))
+    return _with_sources_fused(list(mapped.to_delayed()))
+
+
+def _with_sources_fused(partitions: list[Any]) -> list[Any]:
+    """Join each task to those that read or make its columns, where no other task needs them.
+
+    Dask joins only chains of its `Task` objects, so x and y would be made on different workers,
+    and one of them sent to the other.
+    """
+    if dask.config.get("optimization.fuse.active", None) is False:
+        return partitions
+    graph = dict(partitions[0].dask)
+    uses = Counter(key for task in graph.values() for key in getattr(task, "dependencies", ()))
+    for partition in partitions:
+        task = graph[partition.key]
+        sources = [
+            key
+            for key in getattr(task, "dependencies", ())
+            if uses[key] == 1 and hasattr(graph.get(key), "func") and not graph[key].dependencies
+        ]
+        if sources and hasattr(task, "fuse"):
+            graph[partition.key] = task.fuse(*map(graph.pop, sources), task, key=partition.key)
+    name = f"fused-{partitions[0].key[0]}"
+    layers = HighLevelGraph.from_collections(name, graph)
+    return [Delayed(partition.key, layers, layer=name) for partition in partitions]
 
 
 def _cut_alike(columns: dict[str, Any]) -> list[Any]:

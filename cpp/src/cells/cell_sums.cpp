@@ -32,8 +32,7 @@ void unpack(const double* records, const simd::CellSummer& summer, CellSums& sum
 
 CellSums sum_range(const Rows& rows, std::size_t begin, std::size_t end, const Cells& cells,
                    int degree, const CellUnits& units, const Curve* pilot) {
-  const simd::CellKernels& kernels = *simd::kernels().cells;
-  const simd::CellSummer& summer = kernels.of_degree[degree - 1];
+  const simd::CellSummer& summer = simd::kernels().cells->of_degree[degree - 1];
   std::vector<double> storage(cells.size() * summer.stride + kCacheLine / sizeof(double));
   void* records = storage.data();
   std::size_t room = storage.size() * sizeof(double);
@@ -49,8 +48,6 @@ CellSums sum_range(const Rows& rows, std::size_t begin, std::size_t end, const C
   const double* pilot_values = pilot != nullptr ? fitted.data() : nullptr;
   rows.for_each_tile(begin, end, [&](const simd::Tile& raw, std::size_t first_row) {
     const simd::Tile tile = rows.checked(raw, first_row, space);
-    sums.n += static_cast<std::int64_t>(tile.n);
-    kernels.widen(tile.x, tile.n, sums.domain.lower, sums.domain.upper);
     for (std::size_t at = 0; at < tile.n; at += simd::kCellRun) {
       const simd::Tile run{tile.x + at, tile.y + at, tile.w != nullptr ? tile.w + at : nullptr,
                            std::min(simd::kCellRun, tile.n - at), false};
@@ -82,12 +79,7 @@ CellSums::CellSums(std::size_t cells, int degree_of_pieces)
     : degree(degree_of_pieces), values(cells * stride()) {}
 
 void CellSums::add(const CellSums& other) {
-  if (other.degree != degree || other.values.size() != values.size()) {
-    refuse("only sums over the same cells and of the same degree can be merged");
-  }
   for (std::size_t i = 0; i < values.size(); ++i) values[i] += other.values[i];
-  n += other.n;
-  domain = hull(domain, other.domain);
 }
 
 CellSums sum_cells(const Rows& rows, const Cells& cells, int degree, const CellUnits& units,

@@ -41,8 +41,6 @@ class Cells {
 struct CellSums {
   int degree = 0;
   std::vector<double> values;  // (cells, stride): moments, products, squares, count, sum w^2
-  std::int64_t n = 0;
-  Interval domain{HUGE_VAL, -HUGE_VAL};
 
   CellSums() = default;
   /// Of no rows.
