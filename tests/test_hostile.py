@@ -129,6 +129,6 @@ def test_hostile_values_give_an_answer_or_an_error(kind):
     assert sum(run_call(kind, seed) for seed in range(FUZZ_CALLS)) > FUZZ_CALLS / 4
 
 
-@pytest.mark.parametrize("seed", [4883, 7986, 9435, 11010, 13080, 16477, 18251, 23630])
+@pytest.mark.parametrize("seed", [4883, 6064, 7986, 9435, 11010, 13080, 16477, 18251, 23630])
 def test_polynomials_near_underflow_or_under_far_weights_are_right_or_refused(seed):
-    run_call("polynomial", seed)
+    run_call("batch" if seed == 6064 else "polynomial", seed)

@@ -159,3 +159,14 @@ def test_tied_rows_under_far_weights_give_the_mean_at_each_x(step):
     fit = fc.fit_polynomial(x, y, 4, weights=weights)
     assert fit(x[::3]) == pytest.approx(means, abs=1e-13)
     assert fit.rss == pytest.approx(weights @ (y - np.repeat(means, 3)) ** 2, rel=1e-12)
+
+
+@pytest.mark.parametrize("noise", [1e-6, 1e-10, 1e-14])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_rss_keeps_its_digits_however_little_noise_there_is(noise, weighted):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-1, 2, 200)
+    y = np.polyval(rng.normal(size=4), x) + rng.normal(0, noise, 200)
+    weights = rng.uniform(1, 2, 200) if weighted else None
+    exact = float(exact_fit(x, y, 3, weights=weights).rss)
+    assert abs(fc.fit_polynomial(x, y, 3, weights=weights).rss / exact - 1) < 1e-11

@@ -24,8 +24,9 @@ def split_mask(values: Any, name: str) -> tuple[Array, Mask | None]:
     """Return `values` as an array, and its mask if any entry is masked."""
     if type(values) is ndarray:
         return values, None
-    if isinstance(values, np.ndarray) and np.ma.is_masked(values):
-        return np.asarray(np.ma.getdata(values)), np.ma.getmaskarray(values)
+    if isinstance(values, ndarray):
+        mask: Any = np.ma.getmask(values)
+        return np.asarray(values), mask if np.count_nonzero(mask) else None
     if type(values) in (list, tuple) and (items := _core.read_plain_items(values)) is not None:
         return items, None
     # NumPy would spend longer than a small fit takes on probing a series for its protocols.

@@ -37,6 +37,7 @@ simd::SumsTask make_task(const Plan& plan) {
                 plan.pilot.data()};
   task.y_scale = plan.y_scale;
   task.w_scale = plan.w_scale;
+  task.precise = plan.precise;
   task.inside = plan.nodes.x.back();
   if (plan.chebyshev) {
     const auto first_factor = [&, scale = plan.basis.scales[0]](double x) {

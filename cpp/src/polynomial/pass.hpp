@@ -18,6 +18,7 @@ struct Plan {
   double y_scale = 1.0;       // powers of two that keep the sums in range
   double w_scale = 1.0;
   std::optional<Interval> chebyshev;  // if set, sum Chebyshev polynomials on this range: O(M) a row
+  bool precise = false;               // as in simd::SumsTask; not with `chebyshev`
 };
 
 /// In the plan's Newton basis and the user's units, for r = y - pilot(x).

@@ -24,6 +24,12 @@ constexpr double kRssCancellation = 1024.0;
 constexpr int kMostRefinements = 2;
 // Down to this exponent, a coefficient's last digit is a normal double.
 constexpr int kLeastCoefExponent = -960;
+// Over more rows, the roundings of the residuals average out, and another pass would be felt.
+constexpr std::size_t kMostPreciseRows = 65536;
+// Below this share of the curve's squares, rss is the rounding of y itself, not worth another pass.
+constexpr double kNoiselessShare = 0x1p-98;
+// A weight that underflows hides its row from A, which is harmless while the basis is below this.
+constexpr int kMostBasisExponent = 400;
 
 std::size_t sample_size(std::size_t n, int degree) {
   const std::size_t terms = degree + 1;
@@ -41,17 +47,16 @@ struct Attempt {
     return ldexp(Wide(plan.pilot[k]), -exponent_of(plan.y_scale)) + correction.x[k];
   }
   Wide rss() const { return std::max(Wide(), equations.squares - dot(equations.T, correction.x)); }
+  /// The plan with the solution as its pilot.
+  Plan next_plan() const {
+    Plan next = plan;
+    for (int k = 0; k < plan.basis.size(); ++k) {
+      next.pilot[k] = static_cast<double>(coefficient(k) * plan.y_scale);
+    }
+    return next;
+  }
   double condition() const {
     return plan.chebyshev ? equations.chebyshev_condition : correction.condition;
-  }
-  /// Whether the basis is so large somewhere, as beyond a sample, that a coefficient would
-  /// underflow.
-  bool dwarfs_y() const {
-    const int room = -exponent_of(plan.y_scale) - kLeastCoefExponent;
-    for (int k = 1; k < plan.basis.size(); ++k) {
-      if (equations.A(k, k).exponent() - equations.A(0, 0).exponent() > 2 * room) return true;
-    }
-    return false;
   }
   bool is_well_conditioned() const {
     return condition() <=
@@ -73,6 +78,20 @@ Attempt must_attempt(const Rows& rows, Plan plan) {
   return std::move(*result);
 }
 
+/// Whether x goes so far beyond the nodes that a coefficient, or a weight that matters, may
+/// underflow.
+bool outreaches_basis(const Attempt& done) {
+  const auto [lower, upper] = done.equations.domain;
+  const int most =
+      std::min(kMostBasisExponent, -exponent_of(done.plan.y_scale) - kLeastCoefExponent);
+  int exponent = 0;
+  for (const double scale : done.plan.basis.scales) {
+    exponent += exponent_of(scale) + exponent_of(upper - lower);
+    if (exponent > most) return true;
+  }
+  return false;
+}
+
 /// The usual case: a sample predicts a basis, and the pass confirms it.
 std::optional<Attempt> attempt_from_sample(const Rows& rows, const Points& sample, int degree) {
   if (sample.size() == 0) return std::nullopt;
@@ -86,8 +105,8 @@ std::optional<Attempt> attempt_from_sample(const Rows& rows, const Points& sampl
     }
   }
   std::optional<Attempt> result = attempt(rows, std::move(plan));
-  if (result && result->is_well_conditioned() && !result->dwarfs_y()) return result;
-  return std::nullopt;
+  const bool confirmed = result && result->is_well_conditioned() && !outreaches_basis(*result);
+  return confirmed ? std::move(result) : std::nullopt;
 }
 
 /// The candidates include the Leja points of the whole data.
@@ -122,14 +141,37 @@ bool needs_refinement(const Attempt& done) {
          done.equations.squares > done.rss() * kRssCancellation;
 }
 
-Summary finish(const Rows& rows, Attempt done) {
-  for (int round = 0; round < kMostRefinements && needs_refinement(done); ++round) {
-    Plan plan = done.plan;
-    for (int k = 0; k < plan.basis.size(); ++k) {
-      plan.pilot[k] = static_cast<double>(done.coefficient(k) * plan.y_scale);
-    }
-    done = must_attempt(rows, std::move(plan));
+/// Whether the residuals are so much smaller than the curve that their rounding shows in rss.
+bool is_quiet(const Attempt& done) {
+  Wide terms;
+  for (int k = 1; k < done.plan.basis.size(); ++k) {
+    const Wide coefficient = done.coefficient(k);
+    terms += coefficient * coefficient * done.equations.A(k, k);
   }
+  const Wide rss = done.rss();
+  return rss < terms * simd::kLeastResidualShare && rss > terms * kNoiselessShare;
+}
+
+Attempt refine(const Rows& rows, Attempt done) {
+  bool try_precise = rows.size() <= kMostPreciseRows && done.equations.n > done.plan.basis.size();
+  for (int round = 0; round <= kMostRefinements; ++round) {
+    if (try_precise && is_quiet(done)) {
+      try_precise = false;
+      Plan plan = done.next_plan();
+      plan.chebyshev.reset();
+      plan.precise = true;
+      // Horner's rule may overflow on a far outlier.
+      if (std::optional<Attempt> precise = attempt(rows, std::move(plan)))
+        done = std::move(*precise);
+    }
+    if (round == kMostRefinements || !needs_refinement(done)) break;
+    done = must_attempt(rows, done.next_plan());
+  }
+  return done;
+}
+
+Summary finish(const Rows& rows, Attempt first) {
+  Attempt done = refine(rows, std::move(first));
   for (double& w : done.plan.nodes.w) {
     if (rows.weight_exponent() == 0) break;
     w = power_of_two(exponent_of(w) + rows.weight_exponent());

@@ -11,10 +11,6 @@ namespace fastcurve::simd {
 /// Beyond degree 20, evenly spaced x is too ill conditioned for nodes that ignore the data.
 inline constexpr int kMostLaneTerms = 21;
 
-/// Plain residuals are rounded by 1e-16 of y. Below this share of y's sum of squares, that shows in
-/// the eleventh digit of rss.
-inline constexpr double kLeastResidualShare = 1e-9;
-
 /// Who fitted a series.
 enum Route : std::uint8_t {
   kNoFit,         // nobody: it has too few points

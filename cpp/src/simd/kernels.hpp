@@ -10,6 +10,10 @@ namespace fastcurve::simd {
 inline constexpr int kMaxLanes = 8;
 inline constexpr int kMaxTerms = 101;  // kMaxDegree + 1
 
+/// Plain residuals are rounded by 1e-16 of y. Below this share of y's sum of squares, that shows in
+/// the eleventh digit of rss.
+inline constexpr double kLeastResidualShare = 1e-9;
+
 /// Contiguous rows. A row counts if its weight is non-zero and, under `omit_nan`, it holds no NaN.
 struct Tile {
   const double* x;
@@ -57,6 +61,7 @@ struct SumsTask {
   // newton_sums, weighted: at the nodes and at `inside`, residuals up to this share of the pilot's
   // terms count as zero
   double snap;
+  bool precise;  // newton_sums: r keeps its digits however much smaller than y it is
 };
 
 struct Counts {

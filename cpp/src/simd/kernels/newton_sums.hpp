@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simd/kernels/newton_form.hpp"
+#include "simd/kernels/precise_residual.hpp"
 #include "simd/kernels/row_reader.hpp"
 
 namespace fastcurve::simd {
@@ -18,13 +19,15 @@ FASTCURVE_INLINE void write_columns(Reader& reader, std::size_t at, const SumsTa
   const int degree = task.pilot.degree;
   reader.prefetch(at, Count * kLanes);
   Vec x[Count];
+  Vec y[Count];
   Vec basis[Count];
   Vec r[Count];
   for (int u = 0; u < Count; ++u) {
     const RowVectors row = reader.read(at + u * kLanes);
     x[u] = row.x;
     columns[u] = basis[u] = Reader::kWeighted ? square_root(row.w) : row.w;
-    r[u] = (row.y * task.y_scale - task.pilot.coef[0]) * basis[u];
+    y[u] = row.y * task.y_scale;
+    r[u] = (y[u] - task.pilot.coef[0]) * basis[u];
   }
   for (int k = 1; k <= degree; ++k) {
     const double node = task.pilot.nodes[k - 1];
@@ -35,6 +38,10 @@ FASTCURVE_INLINE void write_columns(Reader& reader, std::size_t at, const SumsTa
       r[u] -= coef * basis[u];
       columns[k * kColumnVectors + u] = basis[u];
     }
+  }
+  for (int u = 0; task.precise && u < Count; ++u) {
+    const NewtonForm& pilot = task.pilot;
+    r[u] = precise_residual(x[u], y[u], degree, pilot.nodes, pilot.scales, pilot.coef) * columns[u];
   }
   for (int u = 0; u < Count; ++u) {
     if (Reader::kWeighted && task.snap > 0.0) {
