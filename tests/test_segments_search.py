@@ -168,6 +168,53 @@ def test_large_data_may_be_spread_unevenly(spread):
     assert_allclose(fit.breakpoints, [4.5, 25.25], rtol=1e-10)
 
 
+@pytest.mark.parametrize("spread", ["long-tailed", "half tied"])
+def test_order_of_millions_of_skewed_rows_changes_nothing(spread):
+    rng = np.random.default_rng(10)
+    x = rng.lognormal(0, 1, 2_200_000)
+    if spread == "half tied":
+        x[::2] = 1
+    y = x + rng.normal(size=len(x))  # no bend holds the knots, so any change of bins moves them
+    fit, order = fc.fit_segments(x, y, 5), np.argsort(x)
+    again = fc.fit_segments(x[order], y[order], 5)
+    assert_allclose(again.knots, fit.knots, rtol=1e-8)
+    assert_allclose(again.breakpoint_intervals(), fit.breakpoint_intervals(), rtol=1e-6)
+
+
+def test_order_of_few_tied_rows_changes_no_bit():
+    rng = np.random.default_rng(11)
+    rows = np.array([rng.integers(0, 50, 2000), rng.normal(size=2000), rng.uniform(1, 2, 2000)])
+    fits = [fc.fit_segments(x, y, 3, weights=w) for x, y, w in (rows, rows[:, ::-1])]
+    assert fits[0].to_json() == fits[1].to_json()
+
+
+@pytest.mark.parametrize("noise", [0, 0.02])
+def test_many_sharp_bends_in_large_data_are_all_found(noise):
+    rng = np.random.default_rng(12)
+    knots, values = zigzag(rng, 70)
+    x = rng.uniform(0, 70, 300_000)
+    errors = rng.normal(0, noise, len(x))
+    fit = fc.fit_segments(x, np.interp(x, knots, values) + errors)
+    assert_allclose(fit.breakpoints, knots[1:-1], rtol=0, atol=noise / 4 + 1e-10)
+    assert fit.rss <= errors @ errors + 1e-18
+
+
+def test_many_given_breakpoints_are_exact_where_their_segments_cannot_be_summed():
+    rng = np.random.default_rng(13)
+    knots, values = zigzag(rng, 70)
+    x = np.r_[0, 70, rng.uniform(0, 70, 300_000)]
+    w = np.r_[1e12, np.ones(len(x) - 1)]
+    fit = fc.fit_segments(x, np.interp(x, knots, values), breakpoints=knots[1:-1], weights=w)
+    assert_allclose(fit.values, values, rtol=1e-11)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_bend_a_few_rows_from_an_end_of_large_data_is_found(side):
+    x = side * np.arange(50_000.0)
+    fit = fc.fit_segments(x, np.maximum(7.5 - np.abs(x), 0) + np.abs(np.abs(x) - 20_000.5) / 1e4, 3)
+    assert_allclose(np.sort(np.abs(fit.breakpoints)), [7.5, 20_000.5], rtol=1e-9)
+
+
 def test_bits_do_not_depend_on_threads(set_threads):
     x, y = bent(400_000)
     saved = set()

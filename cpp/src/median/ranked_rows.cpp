@@ -3,8 +3,6 @@
 #include <array>
 #include <atomic>
 #include <cstring>
-#include <functional>
-#include <numeric>
 #include <utility>
 
 #include "fastcurve/core/cell_index.hpp"
@@ -18,31 +16,9 @@ constexpr std::size_t kMostBuckets = 256;
 static_assert(kMostBuckets <= 256, "a row's bucket is kept in a byte");
 constexpr std::size_t kRowsPerBucket = 512;
 constexpr std::size_t kRowsPerSmallBucket = 8;
-constexpr std::size_t kMostParts = std::size_t{1} << 24U;
-// Up to this many rows, insertion sorts faster than std::sort.
-constexpr std::size_t kMostInserted = 64;
 constexpr std::size_t kSamplesPerBucket = 12;
 // This many rows stay in the second cache level while one bucket of them is split.
 constexpr std::size_t kMostUndealt = 16384;
-
-Interval extent(const double* x, std::size_t n) {
-  // Several of each, so that a comparison does not wait for the one before.
-  constexpr std::size_t kWays = 4;
-  std::array<double, kWays> lowest;
-  lowest.fill(x[n - 1]);
-  std::array<double, kWays> highest = lowest;
-  const auto take = [&](std::size_t way, double value) {
-    lowest[way] = std::min(lowest[way], value);
-    highest[way] = std::max(highest[way], value);
-  };
-  std::size_t i = 0;
-  for (; i + kWays <= n; i += kWays) {
-    for (std::size_t way = 0; way < kWays; ++way) take(way, x[i + way]);
-  }
-  for (; i < n; ++i) take(0, x[i]);
-  return {*std::min_element(lowest.begin(), lowest.end()),
-          *std::max_element(highest.begin(), highest.end())};
-}
 
 /// Whether most gaps in a sample are not far narrower than evenly spread x would leave them.
 bool is_even(const double* x, std::size_t n) {
@@ -51,7 +27,7 @@ bool is_even(const double* x, std::size_t n) {
   std::array<double, kSamples> sample;
   for (std::size_t i = 0; i < kSamples; ++i) sample[i] = x[i * n / kSamples];
   std::sort(sample.begin(), sample.end());
-  const auto [lowest, highest] = extent(x, n);
+  const auto [lowest, highest] = extent_of(x, n);
   const double narrow = (highest - lowest) / (kMostCrowding * kSamples);
   std::size_t wide = 0;
   for (std::size_t i = 1; i < kSamples; ++i) wide += sample[i] - sample[i - 1] >= narrow ? 1 : 0;
@@ -138,19 +114,7 @@ RankedRows RankedRows::sorted_copy(const Rows& rows) {
   parallel_for(ranked.small_starts_.size(), threads_for(15.0 * ranked.size_),
                [&](std::size_t bucket) {
                  poll_interrupt();
-                 std::size_t begin = ranked.starts_[bucket];
-                 const std::size_t end = ranked.starts_[bucket + 1];
-                 const double* x = ranked.x_;
-                 if (std::adjacent_find(x + begin, x + end, std::greater_equal<>()) == x + end)
-                   return;
-                 // With a part for each row, little is left to sort, so neighbouring parts are
-                 // taken together.
-                 for (const std::size_t start : ranked.split(bucket, 1)) {
-                   if (start - begin < kMostInserted / 2) continue;
-                   ranked.sort(begin, start);
-                   begin = start;
-                 }
-                 ranked.sort(begin, end);
+                 sort_rows(ranked.span(ranked.starts_[bucket], ranked.starts_[bucket + 1]));
                });
   ranked.sorted_ = true;
   return ranked;
@@ -205,60 +169,8 @@ void RankedRows::deal(const Rows& rows) {
   });
 }
 
-// A counting sort into parts of equal width. Returns where each starts.
-std::vector<std::size_t> RankedRows::split(std::size_t bucket, std::size_t rows_per_part) {
-  const std::size_t offset = starts_[bucket];
-  const std::size_t n = starts_[bucket + 1] - offset;
-  const double* x = x_ + offset;
-  const auto [lowest, highest] = extent(x, n);
-  if (lowest == highest) return {offset};
-  std::vector<std::size_t> starts(std::min(n / rows_per_part + 1, kMostParts));
-  const auto last = static_cast<double>(starts.size() - 1);
-  const double per_unit = last / (highest - lowest);
-  std::vector<std::size_t> place(n);  // first the part of each row
-  for (std::size_t i = 0; i < n; ++i) {
-    const double position = (x[i] - lowest) * per_unit;
-    const double from_zero = position > 0.0 ? position : 0.0;
-    place[i] = static_cast<std::int32_t>(from_zero < last ? from_zero : last);
-    ++starts[place[i]];
-  }
-  starts[0] += offset;
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (std::size_t i = 0; i < n; ++i) place[i] = --starts[place[i]];
-  std::vector<double> copy;
-  for (int c = 0; c < columns_; ++c) {
-    double* values = column(c);
-    copy.assign(values + offset, values + offset + n);
-    for (std::size_t i = 0; i < n; ++i) values[place[i]] = copy[i];
-  }
-  return starts;
-}
-
-void RankedRows::sort(std::size_t begin, std::size_t end) {
-  using Row = std::array<double, 3>;
-  double* x = column(0);
-  double* y = column(1);
-  double* w = column(2);
-  const auto get = [=](std::size_t i) { return Row{x[i], y[i], w != nullptr ? w[i] : 0.0}; };
-  const auto put = [=](std::size_t i, const Row& row) {
-    x[i] = row[0];
-    y[i] = row[1];
-    if (w != nullptr) w[i] = row[2];
-  };
-  if (end - begin <= kMostInserted) {
-    for (std::size_t i = begin + 1; i < end; ++i) {
-      if (x[i - 1] < x[i]) continue;
-      const Row row = get(i);
-      std::size_t at = i;
-      for (; at > begin && row < get(at - 1); --at) put(at, get(at - 1));
-      put(at, row);
-    }
-    return;
-  }
-  std::vector<Row> rows(end - begin);
-  for (std::size_t i = begin; i < end; ++i) rows[i - begin] = get(i);
-  std::sort(rows.begin(), rows.end());
-  for (std::size_t i = begin; i < end; ++i) put(i, rows[i - begin]);
+RowSpan RankedRows::span(std::size_t begin, std::size_t end) {
+  return RowSpan{column(0), column(1), column(2), size_}.part(begin, end);
 }
 
 std::size_t RankedRows::bucket_of(std::size_t rank) const {
@@ -268,8 +180,9 @@ std::size_t RankedRows::bucket_of(std::size_t rank) const {
 std::pair<std::size_t, std::size_t> RankedRows::small_bucket_of(std::size_t rank,
                                                                 std::size_t bucket) const {
   const std::vector<std::size_t>& starts = small_starts_[bucket];
-  const auto next = std::upper_bound(starts.begin(), starts.end(), rank);
-  return {next[-1], next != starts.end() ? *next : starts_[bucket + 1]};
+  const std::size_t offset = starts_[bucket];
+  const auto next = std::upper_bound(starts.begin(), starts.end(), rank - offset);
+  return {offset + next[-1], next != starts.end() ? offset + *next : starts_[bucket + 1]};
 }
 
 void RankedRows::settle(const std::vector<std::size_t>& ranks) {
@@ -285,10 +198,10 @@ void RankedRows::settle(const std::vector<std::size_t>& ranks) {
       if (*rank < settled) continue;
       if (small_starts_[bucket].empty()) {
         poll_interrupt();
-        small_starts_[bucket] = split(bucket, kRowsPerSmallBucket);
+        small_starts_[bucket] = split_rows(span(begin, end), kRowsPerSmallBucket);
       }
       const auto [first, last] = small_bucket_of(*rank, bucket);
-      if (!std::is_sorted(x_ + first, x_ + last)) sort(first, last);
+      if (!std::is_sorted(x_ + first, x_ + last)) sort_by_comparing(span(first, last));
       settled = last;
     }
   });

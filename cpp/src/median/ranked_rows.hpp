@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "input/rows.hpp"
+#include "median/sort_rows.hpp"
 
 namespace fastcurve::core {
 
@@ -37,8 +38,7 @@ class RankedRows {
   RankedRows() = default;
   bool copy_if_even(const Rows& rows);
   void deal(const Rows& rows);
-  std::vector<std::size_t> split(std::size_t bucket, std::size_t rows_per_part);
-  void sort(std::size_t begin, std::size_t end);
+  RowSpan span(std::size_t begin, std::size_t end);
   std::size_t bucket_of(std::size_t rank) const;
   std::pair<std::size_t, std::size_t> small_bucket_of(std::size_t rank, std::size_t bucket) const;
   std::size_t end_of_run(std::size_t rank) const;
@@ -48,9 +48,10 @@ class RankedRows {
   bool sorted_ = false;
   const double* x_ = nullptr;
   const double* y_ = nullptr;
-  std::unique_ptr<double[]> storage_;                   // (columns, size), unless read in place
-  std::vector<std::size_t> starts_;                     // of the buckets, and the end of the last
-  std::vector<std::vector<std::size_t>> small_starts_;  // for each bucket; empty until it is split
+  std::unique_ptr<double[]> storage_;  // (columns, size), unless read in place
+  std::vector<std::size_t> starts_;    // of the buckets, and the end of the last
+  std::vector<std::vector<std::size_t>>
+      small_starts_;  // within each bucket; empty until it is split
 };
 
 }  // namespace fastcurve::core

@@ -1,8 +1,11 @@
 #include "segments/collect.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "fastcurve/core/slots.hpp"
 #include "linalg/scaling.hpp"
+#include "median/sort_rows.hpp"
 
 namespace fastcurve::core::segments {
 namespace {
@@ -11,15 +14,11 @@ constexpr double kNanosecondsPerScannedRow = 1.0;
 constexpr double kNanosecondsPerSortedRow = 20.0;
 // Each chunk has a list for every bin, so they are few.
 constexpr std::size_t kMostChunks = 8;
-// Of the largest weight. A lighter row would count for no less, but its products would underflow.
-constexpr double kLightestWeight = 1e-200;
 
 struct Row {
   double x;
   double y;
   double weight;
-
-  Line line() const { return {weight, x, y}; }
 };
 
 class Converter {
@@ -42,48 +41,43 @@ class Converter {
 class Sieve {
  public:
   Sieve(const std::vector<double>& edges, const std::vector<char>& wanted)
-      : start_(edges.front()), density_(kLastSlot / (edges.back() - edges.front())) {
+      : slots_({edges.front(), edges.back()}, kSlots) {
     for (std::size_t b = 0; b < wanted.size(); ++b) {
       if (wanted[b] == 0) continue;
-      std::fill(holes_.begin() + slot(edges[b]), holes_.begin() + slot(edges[b + 1]) + 1, 1);
+      std::fill(holes_.begin() + slots_(edges[b]), holes_.begin() + slots_(edges[b + 1]) + 1, 1);
     }
   }
 
   /// Writes the indices of the rows that pass, and returns their number.
-  std::size_t operator()(const simd::Tile& tile, std::uint32_t* __restrict passed) const {
+  std::size_t operator()(const simd::Tile& tile, std::uint32_t* passed) const {
     const std::size_t n = tile.n;
     if (is_sorted_past(tile)) return 0;
-    for (std::size_t i = 0; i < n; ++i) passed[i] = slot(tile.x[i]);
+    std::array<std::uint32_t, Rows::kTileRows> slots;
+    slots_(tile.x, n, slots.data());
     std::size_t count = 0;
     for (std::size_t i = 0; i < n; ++i) {
-      if (holes_[passed[i]] != 0) passed[count++] = static_cast<std::uint32_t>(i);
+      passed[count] = static_cast<std::uint32_t>(i);
+      count += holes_[slots[i]];
     }
     return count;
   }
 
  private:
-  static constexpr int kLastSlot = 8191;  // several to a bin, and within the first cache level
+  static constexpr std::size_t kSlots = 16384;  // several to a bin, within the first cache level
 
   /// Whether the tile lies between its first and last x, with no hole between those.
   bool is_sorted_past(const simd::Tile& tile) const {
     const double first = tile.x[0];
     const double last = tile.x[tile.n - 1];
-    if (!(first <= last)) return false;
-    const auto end = holes_.begin() + slot(last) + 1;
-    return std::find(holes_.begin() + slot(first), end, 1) == end &&
+    const double middle = tile.x[tile.n / 2];
+    if (!(first <= middle && middle <= last)) return false;
+    const auto end = holes_.begin() + slots_(last) + 1;
+    return std::find(holes_.begin() + slots_(first), end, 1) == end &&
            simd::kernels().all_within(tile.x, tile.n, first, std::nextafter(last, HUGE_VAL));
   }
 
-  /// Never decreases with x, also where the arithmetic overflows.
-  std::int32_t slot(double x) const {
-    const double at = (x - start_) * density_;
-    const double above = at > 0.0 ? at : 0.0;
-    return static_cast<std::int32_t>(above < kLastSlot ? above : kLastSlot);
-  }
-
-  double start_;
-  double density_;
-  std::array<std::uint8_t, kLastSlot + 1> holes_{};
+  Slots slots_;
+  std::array<std::uint8_t, kSlots> holes_{};
 };
 
 /// One bin's rows. A heavy tie is on the bin's lower edge, and is merged at once to save room.
@@ -92,33 +86,67 @@ struct Pile {
   std::vector<Row> rows;
 };
 
-std::vector<Line> to_cells(Pile& pile) {
-  sort_by_x(pile.rows, [](const Row& row) { return row.x; });
+/// The rows must all lie beyond `first`, which may be empty.
+std::vector<Line> to_cells(const Line& first, Points& rows) {
+  sort_rows({rows.x.data(), rows.y.data(), rows.w.data(), rows.size()});
   std::vector<Line> cells;
-  cells.reserve(pile.rows.size() + 1);
-  if (pile.on_edge.weight > 0.0) cells.push_back(pile.on_edge);
-  for (const Row& row : pile.rows) {
-    if (!cells.empty() && cells.back().x == row.x) {
-      cells.back() = cells.back() + row.line();
+  cells.reserve(rows.size() + 1);
+  if (first.weight > 0.0) cells.push_back(first);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (!cells.empty() && cells.back().x == rows.x[i]) {
+      cells.back().add_tie(rows.y[i], rows.w[i]);
     } else {
-      cells.push_back(row.line());
+      cells.push_back({rows.w[i], rows.x[i], rows.y[i]});
     }
   }
   return cells;
+}
+
+/// The piles of the wanted bins from a range of rows that have been checked.
+std::vector<Pile> pile_up(const Rows& rows, std::size_t begin, std::size_t end,
+                          const Converter& convert, const Cells& edges, const Sieve& sieve,
+                          const std::vector<char>& wanted) {
+  std::vector<Pile> piles(edges.size());
+  std::array<std::uint32_t, Rows::kTileRows> passed;
+  std::array<double, Rows::kTileRows> x;
+  std::array<std::uint32_t, Rows::kTileRows> bins;
+  rows.for_each_tile(begin, end, [&](const simd::Tile tile, std::size_t) {
+    const std::size_t count = sieve(tile, passed.data());
+    for (std::size_t at = 0; at < count; ++at) x[at] = tile.x[passed[at]];
+    edges.index().locate(x.data(), count, bins.data());
+    for (std::size_t at = 0; at < count; ++at) {
+      const std::size_t i = passed[at];
+      const bool is_left_out =
+          std::isunordered(x[at], tile.y[i]) || (tile.w != nullptr && !(tile.w[i] > 0.0));
+      if (wanted[bins[at]] == 0 || is_left_out) continue;
+      Pile& pile = piles[bins[at]];
+      const Row row = convert(tile, i);
+      if (x[at] == edges.edges()[bins[at]]) {
+        pile.on_edge.x = row.x;
+        pile.on_edge.add_tie(row.y, row.weight);
+      } else {
+        pile.rows.push_back(row);
+      }
+    }
+  });
+  return piles;
 }
 
 }  // namespace
 
 std::vector<Line> collect_all(const Rows& rows, const Units& units) {
   const Converter convert(rows, units);
-  Pile pile;
-  pile.rows.reserve(std::min(rows.size(), Chunks::kGrain));
+  Points all;
+  all.reserve(std::min(rows.size(), Chunks::kGrain));
   Points space;
   rows.for_each_tile(0, rows.size(), [&](const simd::Tile& raw, std::size_t first_row) {
     const simd::Tile tile = rows.checked(raw, first_row, space);
-    for (std::size_t i = 0; i < tile.n; ++i) pile.rows.push_back(convert(tile, i));
+    for (std::size_t i = 0; i < tile.n; ++i) {
+      const Row row = convert(tile, i);
+      all.push_back(row.x, row.y, row.weight);
+    }
   });
-  return to_cells(pile);
+  return to_cells({}, all);
 }
 
 std::vector<std::vector<Line>> collect_bins(const Rows& rows, const Units& units,
@@ -129,26 +157,7 @@ std::vector<std::vector<Line>> collect_bins(const Rows& rows, const Units& units
   const auto size = static_cast<double>(rows.size());
   std::vector<std::vector<Pile>> piles(chunks.count());
   parallel_for(chunks.count(), threads_for(kNanosecondsPerScannedRow * size), [&](std::size_t c) {
-    piles[c].resize(edges.size());
-    std::array<std::uint32_t, Rows::kTileRows> passed;
-    const auto scan = [&](const simd::Tile& tile, std::size_t) {
-      for (std::size_t at = 0, count = sieve(tile, passed.data()); at < count; ++at) {
-        const std::size_t i = passed[at];
-        // The rows have been checked, so these are the ones that are left out.
-        if (std::isnan(tile.x[i]) || std::isnan(tile.y[i]) ||
-            (tile.w != nullptr && !(tile.w[i] > 0.0)))
-          continue;
-        const std::uint32_t bin = edges.index().locate(tile.x[i]);
-        if (wanted[bin] == 0) continue;
-        Pile& pile = piles[c][bin];
-        if (tile.x[i] == edges.edges()[bin]) {
-          pile.on_edge = pile.on_edge + convert(tile, i).line();
-        } else {
-          pile.rows.push_back(convert(tile, i));
-        }
-      }
-    };
-    rows.for_each_tile(chunks.begin(c), chunks.end(c), scan);
+    piles[c] = pile_up(rows, chunks.begin(c), chunks.end(c), convert, edges, sieve, wanted);
   });
 
   std::vector<std::vector<Line>> cells(edges.size());
@@ -157,13 +166,17 @@ std::vector<std::vector<Line>> collect_bins(const Rows& rows, const Units& units
   const int threads = threads_for(kNanosecondsPerSortedRow * share * size);
   parallel_for(edges.size(), threads, [&](std::size_t bin) {
     if (wanted[bin] == 0) return;
-    Pile all;
+    std::size_t count = 0;
+    for (const std::vector<Pile>& of_chunk : piles) count += of_chunk[bin].rows.size();
+    Line on_edge;
+    Points all;
+    all.reserve(count);
     for (std::vector<Pile>& of_chunk : piles) {
       const Pile part = std::move(of_chunk[bin]);
-      all.on_edge = all.on_edge + part.on_edge;
-      all.rows.insert(all.rows.end(), part.rows.begin(), part.rows.end());
+      on_edge = on_edge + part.on_edge;
+      for (const Row& row : part.rows) all.push_back(row.x, row.y, row.weight);
     }
-    cells[bin] = to_cells(all);
+    cells[bin] = to_cells(on_edge, all);
   });
   return cells;
 }

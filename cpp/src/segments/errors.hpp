@@ -3,7 +3,7 @@
 
 #include "fastcurve/core/fit.hpp"
 #include "segments/profile.hpp"
-#include "segments/source.hpp"
+#include "segments/units.hpp"
 
 namespace fastcurve::core::segments {
 

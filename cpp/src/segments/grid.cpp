@@ -7,6 +7,13 @@
 #include "runtime/parallel.hpp"
 
 namespace fastcurve::core::segments {
+namespace {
+
+// By so many knots a chain may run ahead of its guide or behind. A rival that fits about as well
+// has seldom moved more than two, and up to this many segments none is ruled out.
+constexpr int kMostLead = 8;
+
+}  // namespace
 
 Knots spread_places(const Table& table, int count, double phase) {
   constexpr int kMostBetween = 2;  // more only repeat the same starts
@@ -25,8 +32,11 @@ Knots spread_places(const Table& table, int count, double phase) {
   return places;
 }
 
-Grid::Grid(const Table& table, Knots places, int segments, std::int64_t min_points, double ceiling)
-    : segments_(segments), places_{table.first()} {
+Grid::Grid(const Table& table, Knots places, int segments, std::int64_t min_points, double ceiling,
+           const Knots& guide)
+    : segments_(segments),
+      band_(1 + (guide.empty() ? segments : std::min(segments, 2 * kMostLead))),
+      places_{table.first()} {
   std::sort(places.begin(), places.end(), [](const Knot& a, const Knot& b) { return a.x < b.x; });
   const Interval room{table[1].x, table[table.size() - 2].x};
   for (const Knot& place : places) {
@@ -36,6 +46,11 @@ Grid::Grid(const Table& table, Knots places, int segments, std::int64_t min_poin
   }
   places_.push_back(table.last());
   const int count = static_cast<int>(places_.size());
+  first_knot_.resize(count);
+  for (int place = 0, knot = 0; place < count && !guide.empty(); ++place) {
+    while (guide[knot].x < places_[place].x) ++knot;
+    first_knot_[place] = std::clamp(knot - kMostLead, 0, segments + 1 - static_cast<int>(band_));
+  }
   for (int from = 0, to = 0; from + 1 < count; ++from) {
     blocks_.push_back(table.between(places_[from], places_[from + 1]));
     common_rss_ += std::exchange(blocks_.back().rss, 0.0);
@@ -57,7 +72,7 @@ std::vector<Grid::Part> Grid::sweep(bool from_left) const {
   const int last = static_cast<int>(places_.size()) - 1;
   const auto place = [&](int step) { return from_left ? step : last - step; };
   const auto knot = [&](int done) { return from_left ? done : segments_ - done; };
-  std::vector<Part> parts(at(segments_ + 1, 0));
+  std::vector<Part> parts(band_ * places_.size() + 1);
   parts[at(knot(0), place(0))] = {Line{}, 0.0, 0};
   std::vector<Line> spans(last);               // from each earlier step to this one
   std::vector<int> latest(segments_ + 1, -1);  // the last step that has a part of so many segments
@@ -75,7 +90,7 @@ std::vector<Grid::Part> Grid::sweep(bool from_left) const {
     }
     for (int done = std::min(step, segments_ - (step < last ? 1 : 0)); done > 0; --done) {
       const std::size_t state = at(knot(done), here);
-      if (!from_left && left_[state].score == HUGE_VAL) continue;
+      if (state + 1 == parts.size() || (!from_left && left_[state].score == HUGE_VAL)) continue;
       const Line& beyond = from_left ? ahead_[here] : left_[state].line;
       Part best;
       double room = ceiling_ - beyond.rss;

@@ -26,6 +26,16 @@ struct Line {
     return 1.0 / weight + (at == x ? 0.0 : (at - x) * (at - x) / spread);
   }
 
+  /// Adds a point at `x`, where all the others lie too: a short cut for operator+.
+  void add_tie(double value, double its_weight) {
+    const double total = weight + its_weight;
+    const double share = its_weight / total;
+    const double miss = value - y;
+    rss += weight * share * miss * miss;
+    y = weight < kFarLighter * its_weight ? value - weight / total * miss : y + share * miss;
+    weight = total;
+  }
+
   /// All that these points mean to a line that joins theirs at `at`: one weighted point there.
   Line seen_from(double at) const { return {1.0 / variance(at), at, (*this)(at), 0.0, 0.0, rss}; }
 };

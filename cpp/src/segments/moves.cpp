@@ -11,12 +11,13 @@ namespace {
 // A descent nearly always ends within ten rounds; this only bounds one that creeps.
 constexpr int kMostRounds = 100;
 
-}  // namespace
-
+/// By RSS, keeping the order of equals.
 void sort_best_first(std::vector<Chain>& chains) {
   std::stable_sort(chains.begin(), chains.end(),
                    [](const Chain& a, const Chain& b) { return a.rss < b.rss; });
 }
+
+}  // namespace
 
 // Hudson's rule: between two neighbouring x, the best knot is where the separate lines through the
 // two sides cross if they do so there, and otherwise at an end of the gap.

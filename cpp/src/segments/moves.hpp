@@ -37,7 +37,4 @@ class Moves {
   std::int64_t min_points_;
 };
 
-/// By RSS, keeping the order of equals.
-void sort_best_first(std::vector<Chain>& chains);
-
 }  // namespace fastcurve::core::segments

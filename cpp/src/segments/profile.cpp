@@ -194,7 +194,7 @@ Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_poin
 
   // Near a weak bend the other knots move far, which only a search over all of them can follow.
   const Sides sides(table, knots);
-  Grid grid(table, std::move(places), count, min_points,
+  Grid grid(table, std::move(places), knots, min_points,
             sides.rss() + kMostGridErrors * kMostGridErrors * variance);
   std::vector<double> fitted;
   for (int j = 0; j < count; ++j) {

@@ -1,9 +1,15 @@
-// The search for the best knots on a table, and for their number.
+// The search for the best places of a given number of knots on a table.
 #pragma once
 
-#include "segments/table.hpp"
+#include "segments/grid.hpp"
+#include "segments/moves.hpp"
 
 namespace fastcurve::core::segments {
+
+/// With more segments, a second even grid or one of all the minima costs much and adds little.
+inline constexpr int kFewSegments = 8;
+/// A step in y takes two more segments to pay off, and a spike three.
+inline constexpr int kPatience = 3;
 
 struct Goal {
   int segments;             // 0: choose
@@ -15,8 +21,55 @@ struct Goal {
 /// The distinct x that each of so many segments must cover.
 std::int64_t min_points_for(const Table& table, const Goal& goal, int segments);
 
-/// The table must have room for the segments. The result is no worse than `known`, if given.
-Chain search(const Table& table, const Goal& goal, const Knots& known = {});
+/// How many places a grid for so many segments should have.
+int grid_size(const Table& table, int segments);
+
+/// Keeps the best chain that it has met. The table must have room for the segments.
+class Search {
+ public:
+  Search(const Table& table, const Goal& goal, int segments);
+
+  /// Without knots until a start has been tried.
+  const Chain& best() const { return best_; }
+
+  /// Descends from these knots, if there are any, and returns whether that beat the best. In one
+  /// step, a knot looks at every place within `reach` cells.
+  bool try_start(const Knots& knots);
+  bool try_start(const Knots& knots, int reach);
+  void try_adding_to(const Knots& fewer);
+  void try_removing_from(const Knots& more);
+
+  /// Until the next call, lets descents stop once they gain under this share of the RSS.
+  void relax(double tolerance) { tolerance_ = tolerance; }
+
+  /// The full search, which needs no start.
+  void explore();
+  /// Lets all knots move a few cells at once, over ridges that stop each alone.
+  void shuffle();
+  /// The best chain, descended to the last digit.
+  Chain finish();
+
+ private:
+  bool is_exact() const;
+  double rough() const;
+  double hopeless() const;
+  double reducible() const;
+  bool try_grid(Grid grid, std::size_t rivals);
+  bool exchange();
+  bool overshoot();
+  void add_place(int cell, Knots& places) const;
+  void add_near_knots(Knots& places) const;
+  void add_near_outliers(Knots& places) const;
+
+  const Table& table_;
+  const Goal& goal_;
+  int segments_;
+  std::int64_t min_points_;
+  double tolerance_ = 0.0;
+  Moves moves_;
+  Chain best_;
+  Knots pool_;  // of the local minima so far, which a grid can combine anew
+};
 
 /// The best chain near one that was found on a coarser table, whose cells held about `reach` of
 /// this one's.

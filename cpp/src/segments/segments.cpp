@@ -10,21 +10,13 @@
 #include "robust/robust.hpp"
 #include "runtime/errors.hpp"
 #include "segments/errors.hpp"
-#include "segments/moves.hpp"
 #include "segments/profile.hpp"
-#include "segments/search.hpp"
+#include "segments/refine.hpp"
 
 namespace fastcurve::core {
 namespace segments {
 namespace {
 
-// Each takes a pass. More are needed only by a knot with nothing to find, which gains nothing.
-constexpr int kMostRefinements = 6;
-// Bins that blur the RSS by fewer variances of a point cannot pay for a knot. Nor do they matter to
-// knots, or to an RSS, of so many times the blur.
-constexpr double kHarmlessBlur = 8.0;
-// Of the gap between two x. A knot so near one is off it only by rounding.
-constexpr double kSnap = 1e-11;
 // Below this share of the sum of squares, an RSS from the sums of bins has under 9 digits.
 constexpr double kLeastBinnedRss = 1e-5;
 
@@ -87,53 +79,8 @@ Knots placed_knots(Source& source, const std::vector<double>& given) {
   Knots knots;
   for (const double x : given) knots.push_back(source.table().knot(source.units().to_table(x)));
   knots.back() = source.table().last();
-  source.open_around(knots);
+  while (source.refine_around(knots));
   return knots;
-}
-
-/// Puts the knots on x that the caller's units can hold.
-void round_knots(const Source& source, Knots& knots) {
-  const Table& table = source.table();
-  for (std::size_t j = 1; j + 1 < knots.size(); ++j) {
-    const double below = table[knots[j].cell - 1].x;
-    const double above = table[knots[j].cell].x;
-    double x = knots[j].x;
-    for (const double end : {below, above}) {
-      if (std::abs(x - end) < kSnap * (above - below)) x = end;
-    }
-    knots[j] = table.knot(source.units().to_table(source.units().to_caller(x)));
-  }
-}
-
-Knots searched_knots(Source& source, const Goal& goal) {
-  const int count = std::max(1, goal.segments);
-  const std::int64_t points = min_points_for(source.table(), goal, count);
-  const std::int64_t distinct = source.table().distinct();
-  if (points - 1 > (distinct - 1) / count) {
-    refuse("segments=", count, " with min_points=", points, " needs at least ",
-           count * (static_cast<double>(points) - 1.0) + 1.0, " distinct x values, got ", distinct,
-           "; lower segments or min_points");
-  }
-  Chain chain = search(source.table(), goal);
-  for (int round = 0;; ++round) {
-    const double blur = source.blur(chain.knots);
-    const double coarse_rss = chain.rss;
-    if (!source.open_around(chain.knots)) break;
-    const Table& table = source.table();
-    if (round >= kMostRefinements) {
-      table.make_room(chain.knots, min_points_for(table, goal, chain.segments()));
-      continue;
-    }
-    chain = settle(table, goal, chain.knots, source.rows_per_bin());
-    if (blur * static_cast<double>(goal.rows) < kHarmlessBlur * coarse_rss) continue;
-    // The blur may have drawn a knot to itself, or hidden a weaker bend.
-    const double least_worth = Moves(table, points).removals(chain.knots).front().rss - chain.rss;
-    if (least_worth < kHarmlessBlur * blur || coarse_rss < kHarmlessBlur * blur) {
-      chain = search(table, goal, chain.knots);
-    }
-  }
-  round_knots(source, chain.knots);
-  return chain.knots;
 }
 
 /// The fitted y at each knot, in the caller's units.

@@ -7,12 +7,16 @@ namespace fastcurve::core::segments {
 
 namespace {
 
-constexpr std::size_t kKnownRanges = 256;  // stays in the first cache level
+/// A power of two that holds the ranges of the most knots, but costs a small table little to clear.
+std::size_t known_ranges(std::size_t cells) {
+  constexpr std::size_t kManyCells = 512;
+  return cells < kManyCells ? 256 : 2048;
+}
 
 }  // namespace
 
 Table::Table(std::vector<Line> cells, const std::vector<std::int64_t>& distinct, Interval domain)
-    : known_(kKnownRanges),
+    : known_(known_ranges(cells.size())),
       size_(static_cast<int>(cells.size())),
       domain_(domain),
       x_(size_),
@@ -32,7 +36,7 @@ Table::Table(std::vector<Line> cells, const std::vector<std::int64_t>& distinct,
 }
 
 Line Table::range(int begin, int end) const {
-  Known& known = known_[(begin * std::size_t{37} + end) % kKnownRanges];
+  Known& known = known_[(begin * std::size_t{37} + end) & (known_.size() - 1)];
   if (known.begin == begin && known.end == end) return known.line;
   known = {begin, end, {}};
   Line low;
@@ -46,6 +50,12 @@ Line Table::range(int begin, int end) const {
 
 Knot Table::knot(double x) const {
   return {x, static_cast<int>(std::lower_bound(x_.begin(), x_.end(), x) - x_.begin())};
+}
+
+Knots Table::placed(Knots knots) const {
+  for (Knot& each : knots) each = knot(each.x);
+  knots.back() = last();
+  return knots;
 }
 
 int Table::earliest_after(const Knot& a, std::int64_t points) const {

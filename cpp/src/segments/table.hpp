@@ -47,6 +47,8 @@ class Table {
   Knot last() const { return {domain_.upper, size_}; }
   Knot on(int cell) const { return {x_[cell], cell}; }
   Knot knot(double x) const;
+  /// The same knots, from another table of the same data.
+  Knots placed(Knots knots) const;
   bool is_on_cell(const Knot& knot) const { return knot.cell < size_ && x_[knot.cell] == knot.x; }
 
   /// The nearest cell at which a segment from `a`, or to `b`, covers `points` distinct x. It is
