@@ -12,8 +12,10 @@ namespace {
 
 // A known chain with more segments is too dear to find again from one segment up.
 constexpr int kMostSegmentsToRestart = 2 * kFewSegments;
-// Of the RSS above the noise. A count that leaves much of that is only a step to the next.
-constexpr double kRoughShareOfExcess = 1e-2;
+// Many segments that leave so many times the noise's RSS are only a step to more, and their descent
+// may stop at a gain of this share.
+constexpr double kFarAboveNoise = 1.1;
+constexpr double kHastyGain = 1e-2;
 
 /// About the RSS that noise alone would leave, from separate lines through many short runs.
 double noise_rss(const Table& table, std::int64_t rows) {
@@ -74,12 +76,16 @@ class Ladder {
                      min_points_for(table_, goal_, covered));
       }
       Search& next = rung(k);
-      const double excess = 1.0 - noise / rung(k - 1).best().rss;
-      if (k > kFewSegments && ahead != 0) next.relax(kRoughShareOfExcess * excess);
+      const Chain& last = rung(k - 1).best();
+      const bool is_hasty = k > kFewSegments && ahead != 0 && last.rss > kFarAboveNoise * noise;
       if (ahead == 0) next.try_start(known);
-      if (grid) next.try_start(grid->best(k));
-      next.try_adding_to(rung(k - 1).best().knots);
-      next.relax(0.0);
+      for (const Knots& start : {grid ? grid->best(k) : Knots{}, next.with_one_more(last.knots)}) {
+        if (is_hasty) {
+          next.try_roughly(start, kHastyGain);
+        } else {
+          next.try_start(start);
+        }
+      }
       if (next.best().knots.empty()) next.explore();
       if (score(k) < score(chosen_)) chosen_ = k;
     }

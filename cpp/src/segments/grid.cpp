@@ -10,8 +10,8 @@ namespace fastcurve::core::segments {
 namespace {
 
 // By so many knots a chain may run ahead of its guide or behind. A rival that fits about as well
-// has seldom moved more than two, and up to this many segments none is ruled out.
-constexpr int kMostLead = 8;
+// has seldom moved more than two, and with up to twice this many segments none is ruled out.
+constexpr int kMostLead = 4;
 
 }  // namespace
 

@@ -9,7 +9,7 @@ namespace {
 // Fewer points to a segment let it chase the noise of one of them.
 constexpr std::int64_t kDefaultMinPoints = 5;
 // The effort of the search. Ten times as much lowers the RSS of a few noisy problems in 100.
-constexpr int kReach = 6;
+constexpr int kHastyReach = 1;
 constexpr std::size_t kExchangedKnots = 5;
 constexpr std::size_t kPlacesPerExchange = 2;
 constexpr int kNearPlaces = 3;
@@ -68,11 +68,15 @@ bool Search::try_start(const Knots& knots, int reach) {
   return clearly;
 }
 
-bool Search::try_start(const Knots& knots) { return try_start(knots, kReach); }
+void Search::try_roughly(const Knots& knots, double tolerance) {
+  if (knots.empty()) return;
+  Chain chain = moves_.polish(knots, kHastyReach, tolerance);
+  if (chain.rss < best_.rss) best_ = std::move(chain);
+}
 
-void Search::try_adding_to(const Knots& fewer) {
-  const std::vector<Chain> more = moves_.insertions(fewer);
-  if (!more.empty()) try_start(more.front().knots);
+Knots Search::with_one_more(const Knots& fewer) const {
+  std::vector<Chain> more = moves_.insertions(fewer);
+  return more.empty() ? Knots{} : std::move(more.front().knots);
 }
 
 void Search::try_removing_from(const Knots& more) {
@@ -114,7 +118,7 @@ Chain Search::finish() { return moves_.polish(best_.knots, kReach, kNoGain); }
 
 bool Search::is_exact() const { return best_.rss <= goal_.rss_floor; }
 double Search::rough() const {
-  return std::max({kNoGain, tolerance_, kRoughGain / static_cast<double>(goal_.rows)});
+  return std::max(kNoGain, kRoughGain / static_cast<double>(goal_.rows));
 }
 
 /// The RSS above which a start is not worth a descent.

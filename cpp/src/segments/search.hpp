@@ -6,6 +6,8 @@
 
 namespace fastcurve::core::segments {
 
+/// The cells to each side that a knot looks at in one step of a descent.
+inline constexpr int kReach = 6;
 /// With more segments, a second even grid or one of all the minima costs much and adds little.
 inline constexpr int kFewSegments = 8;
 /// A step in y takes two more segments to pay off, and a spike three.
@@ -32,15 +34,13 @@ class Search {
   /// Without knots until a start has been tried.
   const Chain& best() const { return best_; }
 
-  /// Descends from these knots, if there are any, and returns whether that beat the best. In one
-  /// step, a knot looks at every place within `reach` cells.
-  bool try_start(const Knots& knots);
-  bool try_start(const Knots& knots, int reach);
-  void try_adding_to(const Knots& fewer);
+  /// Descends from these knots, if there are any, and returns whether that beat the best.
+  bool try_start(const Knots& knots, int reach = kReach);
+  /// A hasty descent, which stops once it gains under this share of the RSS.
+  void try_roughly(const Knots& knots, double tolerance);
+  /// These knots and the best one more; none if there is no room.
+  Knots with_one_more(const Knots& fewer) const;
   void try_removing_from(const Knots& more);
-
-  /// Until the next call, lets descents stop once they gain under this share of the RSS.
-  void relax(double tolerance) { tolerance_ = tolerance; }
 
   /// The full search, which needs no start.
   void explore();
@@ -65,7 +65,6 @@ class Search {
   const Goal& goal_;
   int segments_;
   std::int64_t min_points_;
-  double tolerance_ = 0.0;
   Moves moves_;
   Chain best_;
   Knots pool_;  // of the local minima so far, which a grid can combine anew
