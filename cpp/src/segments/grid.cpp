@@ -96,7 +96,11 @@ std::vector<Grid::Part> Grid::sweep(bool from_left) const {
       double room = ceiling_ - beyond.rss;
       const auto consider = [&](int start) {
         const Part& part = parts[at(knot(done - 1), place(start))];
-        if (!(part.line.rss + spans[start].rss < room)) return;
+        const double slack = room - (part.line.rss + spans[start].rss);
+        if (!(slack > 0.0) || costs_more(spans[start], part.line, slack) ||
+            costs_more(spans[start], beyond, slack)) {
+          return;
+        }
         const Line line = part.line + spans[start];
         const double score = (beyond + line).rss;
         if (!(score < best.score)) return;

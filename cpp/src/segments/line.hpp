@@ -73,6 +73,16 @@ inline Line operator+(const Line& a, const Line& b) {
               link * (of_a * miss_a * miss_a + of_b * miss_b * miss_b)};
 }
 
+/// Whether merging the line with a point at the centre of `other` surely adds more than `room` to
+/// the residual sum of squares. Far quicker than the merge, as it does not divide.
+inline bool costs_more(const Line& line, const Line& other, double room) {
+  const double miss = other.y - line(other.x);
+  const double dx = other.x - line.x;
+  const double firmness = line.weight * line.spread;
+  return miss * firmness * miss * other.weight >
+         room * (firmness + other.weight * (line.spread + line.weight * dx * dx));
+}
+
 /// The least residual sum of squares of the two lines if they must meet at `at`.
 inline double joined_rss(const Line& left, const Line& right, double at) {
   const double step = left(at) - right(at);
