@@ -25,6 +25,16 @@ def test_lines_equal_interpolation_at_any_place_in_an_array(segments, n):
     assert_array_equal(fit(knots[:-1]), values[:-1])
 
 
+@pytest.mark.parametrize("order", ["sorted", "reversed", "nearly sorted"])
+def test_runs_of_ordered_x_end_where_their_piece_does(order):
+    rng = np.random.default_rng(0)
+    knots, values = np.cumsum(rng.integers(1, 700, 40)) * 1.0, rng.normal(size=40)
+    x = np.arange(knots[0], knots[-1])[:: -1 if order == "reversed" else 1]
+    if order == "nearly sorted":
+        x[::301] = rng.permutation(x[::301])
+    assert_allclose(through_vertices(knots, values)(x), np.interp(x, knots, values), atol=1e-14)
+
+
 @given(st.integers(0, 10**6), st.integers(1, 20), st.sampled_from([1, -1, 1e-200, -1e200]))
 def test_inverse_of_lines_is_monotone_to_the_last_bit(seed, segments, unit):
     rng = np.random.default_rng(seed)

@@ -14,6 +14,8 @@ namespace {
 // With this many, roughly even breaks each get a slot to themselves.
 constexpr std::size_t kSlotsPerBreak = 8;
 constexpr std::size_t kMostSlots = std::size_t{1} << 20U;
+// Fewer values are located in the time that it takes to find their run.
+constexpr std::size_t kLeastRun = 32;
 
 }  // namespace
 
@@ -59,6 +61,20 @@ std::uint32_t CellIndex::locate(double x) const {
     cell += step & -std::uint32_t{x >= breaks_[cell + step - 1]};
   }
   return cell;
+}
+
+CellIndex::Run CellIndex::leading_run(const double* x, std::size_t n) const {
+  if (n < kLeastRun) return {0, 0};
+  const std::uint32_t cell = locate(x[0]);
+  const Interval range = bounds(cell);
+  const auto is_inside = [&](std::size_t i) { return x[i] >= range.lower && x[i] < range.upper; };
+  if (!is_inside(kLeastRun - 1) || !is_inside(kLeastRun / 2)) return {0, 0};
+  // Bisection finds the end of the run if x is sorted, and otherwise a count that fails the check.
+  std::size_t count = is_inside(n - 1) ? n : kLeastRun;
+  for (std::size_t left = n - count; left > 1; left -= left / 2) {
+    count += is_inside(count + left / 2 - 1) ? left / 2 : 0;
+  }
+  return {cell, simd::kernels().all_within(x, count, range.lower, range.upper) ? count : 0};
 }
 
 std::ptrdiff_t CellIndex::common_cell(const double* x, std::size_t n) const {

@@ -27,16 +27,24 @@ class CellIndex {
   /// The cell that holds every one of n >= 1 values, or -1: quick for a short run of sorted x.
   std::ptrdiff_t common_cell(const double* x, std::size_t n) const;
 
+  /// The first `count` values all lie in `cell`.
+  struct Run {
+    std::size_t cell;
+    std::size_t count;
+  };
+  /// Quick for sorted x. The count is 0 if no run is found that is long enough to save time.
+  Run leading_run(const double* x, std::size_t n) const;
+
   /// out[i] = f(x[i], its cell): quicker than `locate` and a second loop. The arrays must not
   /// overlap.
   template <class F>
   void map(const double* x, std::size_t n, double* __restrict out, F f) const {
     std::array<std::uint32_t, kRun> found;
-    for (std::size_t at = 0; at < n; at += kRun) {
-      const std::size_t end = n - at < kRun ? n : at + kRun;
-      const std::ptrdiff_t common = end - at < kLeastCommonRun ? -1 : common_cell(x + at, end - at);
-      if (common >= 0) {
-        for (std::size_t i = at; i < end; ++i) out[i] = f(x[i], common);
+    for (std::size_t at = 0, end = 0; at < n; at = end) {
+      end = n - at < kRun ? n : at + kRun;
+      if (const Run run = leading_run(x + at, end - at); run.count > 0) {
+        end = at + run.count;
+        for (std::size_t i = at; i < end; ++i) out[i] = f(x[i], run.cell);
       } else if (first_step_ == 1) {
         slots_(x + at, end - at, found.data());
         for (std::size_t i = at; i < end; ++i)
@@ -49,10 +57,8 @@ class CellIndex {
   }
 
  private:
-  // Short enough that a run of sorted x usually lies in one cell.
-  static constexpr std::size_t kRun = 256;
-  // Fewer values are located in the time that it takes to try for a common cell.
-  static constexpr std::size_t kLeastCommonRun = 16;
+  // Values and their cells stay in the first cache level.
+  static constexpr std::size_t kRun = 512;
 
   /// For an index with at most one break to a slot.
   std::size_t cell_in_lone_slot(double x, std::uint32_t slot) const {
