@@ -14,6 +14,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import fastcurve as fc
 from exact import FAMILIES, digits, exact_fit, make_data, probes
 
+GENERAL_SOLVER = 3  # the route of a series that is fitted alone, a hundred times more slowly
+
 
 def assert_same_fit(found, alone, x):
     """Coefficients are compared on their own scale, or that of their errors if it is larger."""
@@ -118,14 +120,65 @@ def test_ridge_of_any_strength_matches_single_fits(ridge, degree, start):
     assert_matches_single_fits(x, y, degree, ridge=ridge, nan_policy="omit")
 
 
-def test_float32_without_noise_keeps_more_digits_than_it_holds():
-    x = np.linspace(0, 1, 50)
-    y = (np.vander(x, 4) @ np.random.default_rng(0).normal(size=(4, 9))).astype(np.float32)
-    batch = fc.fit_polynomial_batch(x, y, 3)
-    for i, column in enumerate(y.T):
-        exact = exact_fit(x, column, 3)
+@pytest.mark.parametrize("noise", ["float32", 1e-6, 1e-10, 1e-13])
+@pytest.mark.parametrize("degree", [1, 3, 5])
+@pytest.mark.parametrize("ridge", [0, 1e-9])
+def test_quiet_series_keep_the_digits_of_rss(noise, degree, ridge):
+    rng = np.random.default_rng(0)
+    x, weights = rng.uniform(-1, 2, 30), rng.uniform(1, 2, 30)
+    y = np.vander(x, degree + 1) @ rng.normal(size=(degree + 1, 19))
+    y = y.astype(noise) if noise == "float32" else y + rng.normal(0, noise, y.shape)
+    y[7, 1::2] = np.nan
+    options = {"weights": weights, "ridge": ridge, "nan_policy": "omit"}
+    batch = assert_matches_single_fits(x, y, degree, **options)
+    assert (batch._core.route != GENERAL_SOLVER).all()
+    for i in (0, 1, 18):
+        used = ~np.isnan(y[:, i])
+        exact = exact_fit(x[used], y[used, i], degree, weights=weights[used], ridge=ridge)
         assert digits(batch.coef[i], exact.coef) > 13
-        assert_allclose(batch.rss[i], float(exact.rss), rtol=1e-7)
+        assert_allclose(batch.rss[i], float(exact.rss), rtol=1e-11)
+
+
+@pytest.mark.parametrize("ridge", [0, 0.1])
+def test_exact_and_constant_series_need_no_general_solver(ridge):
+    x = np.linspace(0, 1, 40)
+    y = np.vander(x, 4) @ np.random.default_rng(0).normal(size=(4, 20))
+    y[:, ::2], y[:, ::4] = 273.15, 0
+    batch = fc.fit_polynomial_batch(x, y, 3, ridge=ridge)
+    assert (batch._core.route != GENERAL_SOLVER).all()
+    assert not np.r_[batch.coef[0], batch.stderr[0], batch.rss[0]].any()
+    for i in (1, 2):
+        exact = exact_fit(x, y[:, i], 3, ridge=ridge)
+        assert digits(batch.coef[i], exact.coef) > 13
+        assert_allclose(batch.rss[i], float(exact.rss), rtol=1e-10, atol=1e-40)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("degree", [0, 1, 3, 5])
+@pytest.mark.parametrize("weights", [None, np.arange(23) % 5])
+def test_bits_depend_on_neither_layout_nor_position(dtype, degree, weights):
+    x = np.linspace(0, 1, 23)
+    y = (x[:, None] + noisy(23, 811) * np.logspace(-12, 0, 811)).astype(dtype)
+    if weights is not None:
+        y[weights == 0] = np.nan
+    whole = fc.fit_polynomial_batch(x, y, degree, weights=weights)
+    for other in (y[:, 3:], np.asfortranarray(y[:, 3:])):
+        part = fc.fit_polynomial_batch(x, other, degree, weights=weights)
+        assert_array_equal(part.coef, whole.coef[3:])
+        assert_array_equal(part.rss, whole.rss[3:])
+
+
+@pytest.mark.parametrize("degree", range(5))
+@pytest.mark.parametrize("count", [1, 7, 29, 20_000])
+@pytest.mark.parametrize(("x_unit", "y_unit"), [(1, 1), (1e100, 1e-40), (1e-150, 1e200)])
+def test_values_have_the_bits_of_each_members(degree, count, x_unit, y_unit):
+    y = noisy(12, 30) * y_unit
+    y[:, 4], y[:3, 5:9] = np.nan, np.nan
+    batch = fc.fit_polynomial_batch(np.arange(12) * x_unit, y, degree, nan_policy="omit")
+    inside = np.linspace(-1, 12, count) * x_unit
+    for at in (inside, np.r_[inside, np.nan, np.inf, 1e300]):
+        expected = [batch[i](at) if ok else np.nan * at for i, ok in enumerate(batch.ok)]
+        assert_array_equal(batch(at), expected)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -109,6 +109,16 @@ def test_a_selection_of_degrees_is_no_curve(degrees):
         evaluate(result.sel(degree=degrees), [1.0])
 
 
+@pytest.mark.parametrize("lazy", [False, True])
+def test_the_other_coordinates_and_their_indexes_are_kept(lazy):
+    data = cube(np.arange(9.0)).assign_coords(height=2, phase=("t", np.ones(9)))
+    data = data.stack(place=("lat", "lon"))
+    result = fit_polynomial(data.chunk() if lazy else data, "t", 1)
+    assert set(result.coords) == {"place", "lat", "lon", "height", "degree"}
+    assert result.indexes["place"].equals(data.indexes["place"])
+    xr.testing.assert_equal(result.n.sel(lat=20), data.sel(lat=20).count("t"))
+
+
 def test_x_may_be_any_one_dimensional_coordinate():
     data = xr.DataArray([1, 3, 9], {"depth": ("level", [0, 1, 4])}, "level")
     result = fit_polynomial(data, "depth", 1)

@@ -40,8 +40,6 @@ struct BatchArrays {
   Contiguous<double> designs;
   Contiguous<double> hard;
 
-  Shape shape() const { return {route.shape(), route.shape() + route.ndim()}; }
-
   core::Batch view() const {
     if (degree < 0 || degree > core::kMaxDegree) throw py::value_error("degree is out of range");
     const std::size_t terms = degree + 1;
@@ -142,13 +140,13 @@ void register_arrays(py::module_& module) {
       .def("newton_forms",
            [](const BatchArrays& arrays) {
              const core::Batch batch = arrays.view();
-             Reals forms(joined(arrays.shape(), {3, batch.degree + 1}));
+             Reals forms(joined(shape_of(arrays.route), {3, batch.degree + 1}));
              without_gil(batch.size, [&, out = forms.mutable_data()] { batch.newton_forms(out); });
              return forms;
            })
       .def("__call__", [](const BatchArrays& arrays, const Doubles& x) {
         const core::Batch batch = arrays.view();
-        Shape shape = arrays.shape();
+        Shape shape = shape_of(arrays.route);
         shape.insert(shape.end(), x.shape(), x.shape() + x.ndim());
         Reals values(std::move(shape));
         without_gil(values.size(),

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arrays import Array, Floats, Mask, split_mask
 from ._axis import Axis, axis_from_state
+from ._batch_integers import check_grid_integers, check_grouped_integers
 from ._grid import prepare_grid
 from ._input import NanPolicy, omits_nan, prepare
-from ._labels import check_grouped_integers, read_labels
+from ._labels import read_labels
 from ._options import real_number, whole_number
 from ._polynomial import PolynomialFit
 from ._storage import VERSION, refuse_newer
@@ -207,6 +208,7 @@ def fit_polynomial_batch(
     ridge = real_number(ridge, "ridge")
     if groups is None:
         data, x_axis = prepare_grid(x, y, axis, weights, sigma, nan_policy, time_unit)
+        check_grid_integers(data)
         return PolynomialBatch(_core.fit_grid(data, degree, ridge), x_axis, None)
 
     whole_number(axis, "with groups, axis", -1, 0)

@@ -4,7 +4,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ._arrays import Array, Mask, check_integers, extremes, numbers, split_mask
+from ._arrays import Array, Mask, numbers, split_mask
 from ._axis import NUMBERS, Axis, TimeAxis
 from ._dates import read_x
 from ._input import Data, NanPolicy, omits_nan, refuse_both, used_rows
@@ -28,32 +28,25 @@ def prepare_grid(
     if time_unit is not None and not timed:
         raise TypeError(f"time_unit is for dates and durations, but x holds numbers ({x.dtype})")
     x = grid.add(x if timed else numbers(x, "x"), x_mask, "x")
-    weights, sigma = grid.add_spread(weights, "weights"), grid.add_spread(sigma, "sigma")
+    if weights is not None:
+        weights = grid.add_spread(weights, "weights")
+    if sigma is not None:
+        sigma = grid.add_spread(sigma, "sigma")
     data = (x, y, weights, sigma, grid.mask, omit)
 
-    _check_integers(x, "x", data)
-    _check_integers(y, "y", data)
     if not timed:
         return data, NUMBERS
     time_axis = TimeAxis.spanning(_used_times(data), time_unit)
     return (time_axis.offsets(x), *data[1:]), time_axis
 
 
-def _select(data: Data, index: Any) -> Data:
+def select(data: Data, index: Any) -> Data:
     """Return the same part of every array."""
     return cast(Data, (*(None if part is None else part[index] for part in data[:5]), data[5]))
 
 
-def harmless_spread(values: Array) -> float:
-    """Return a range beyond which no series of these values can fail `check_integers`."""
-    if values.dtype.kind not in "iu" or values.itemsize < 8 or values.size == 0:
-        return 0.0
-    least, most = extremes(values)
-    largest = max(-least, most)
-    return 1e6 * float(np.spacing(float(largest))) if largest >= 2**52 else 0.0
-
-
-def _filled(data: Data) -> Data:
+def filled(data: Data) -> Data:
+    """Return every array in the shape of y."""
     parts = (None if part is None else np.broadcast_to(part, data[1].shape) for part in data[:5])
     return cast(Data, (*parts, data[5]))
 
@@ -74,9 +67,7 @@ class _Grid:
             self.mask = mask if self.mask is None else self.mask | mask
         return self._align(array, name)
 
-    def add_spread(self, values: Any, name: str) -> Array | None:
-        if values is None:
-            return None
+    def add_spread(self, values: Any, name: str) -> Array:
         array, mask = split_mask(values, name)
         array = numbers(array, name)
         if array.ndim == 0 and mask is None:
@@ -106,7 +97,7 @@ def _used_times(data: Data) -> Array:
         return x.ravel()[:0]
     if weights is None and mask is None and not omit:
         return x
-    data = _filled(data)
+    data = filled(data)
     if x.size != x.shape[-1]:
         return data[0][used_rows(data)].ravel()
     # Row by row from each end, because flags for all of y would take as much memory as y may.
@@ -114,24 +105,8 @@ def _used_times(data: Data) -> Array:
     order = np.argsort(x)[: np.count_nonzero(~np.isnat(x))]
 
     def is_used(row: int) -> bool:
-        used = used_rows(_select(data, (..., slice(row, row + 1))))
+        used = used_rows(select(data, (..., slice(row, row + 1))))
         return isinstance(used, slice) or bool(used.any())
 
     first = next(filter(is_used, order), None)
     return x[:0] if first is None else x[[first, next(filter(is_used, order[::-1]))]]
-
-
-def _check_integers(values: Array, name: str, data: Data) -> None:
-    harmless = harmless_spread(values)
-    if harmless == 0 or data[1].size == 0:
-        return
-    shared = values.size == values.shape[-1]
-    if shared and (np.diff(np.unique(values)).view(np.uint64) > harmless).all():
-        return
-    data = _filled(data)
-    for index in np.ndindex(data[1].shape[:-1]):
-        series = _select(data, index)
-        used = used_rows(series)
-        check_integers((series[0] if name == "x" else series[1])[used], name)
-        if shared and isinstance(used, slice):
-            return  # every other series has the same values

@@ -6,10 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Mask, check_integers, column, extremes, is_null, series_library
+from ._arrays import Array, Mask, column, extremes, is_null, series_library
 from ._dates import read_x
-from ._grid import harmless_spread
-from ._input import Data, used_rows
 
 # Integers serve as they are while a counter for each one in their range costs little.
 _COUNTERS_PER_ROW = 2
@@ -50,25 +48,6 @@ def read_labels(groups: Any, omit_nan: bool) -> Labels:
         codes[masked] = -1
     rows = _core.Groups(codes, 0, len(keys))
     return Labels(rows, keys[rows.labels], codes, unlabelled if unlabelled.any() else None)
-
-
-def check_grouped_integers(data: Data, labels: Labels) -> None:
-    """Apply `check_integers` to each group, whose range may be far less than the data's."""
-    for name, values in (("x", data[0]), ("y", data[1])):
-        harmless = harmless_spread(values)
-        if harmless == 0 or labels.keys.size == 0:
-            continue
-        used = used_rows(data)
-        values, slots = values[used], labels.codes[used].astype(np.int64) - labels.rows.labels[0]
-        ends = np.zeros((2, slots.max(initial=0) + 1), values.dtype)
-        ends[:, slots] = values
-        np.minimum.at(ends[0], slots, values)
-        np.maximum.at(ends[1], slots, values)
-        narrow = ((ends[1] - ends[0]).view(np.uint64) <= harmless)[slots]
-        values, slots = values[narrow], slots[narrow]
-        order = np.argsort(slots)
-        for group in np.split(values[order], np.flatnonzero(np.diff(slots[order])) + 1):
-            check_integers(group, name)
 
 
 def _numbered_by_container(groups: Any) -> tuple[Array, Any] | None:

@@ -1,7 +1,7 @@
 """A polynomial along one dimension of an `xarray.DataArray`, for every series in it."""
 
-from collections.abc import Hashable
-from functools import partial
+from collections.abc import Callable, Hashable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ __all__ = ["evaluate", "fit_polynomial"]
 
 _NEWTON = ("newton_coef", "newton_node", "newton_scale")
 _OVER_DEGREE = ("coef", "stderr", *_NEWTON)
+_OUTPUTS = ("coef", "stderr", "n", "rss", *_NEWTON)
 
 
 def fit_polynomial(
@@ -66,42 +67,31 @@ def fit_polynomial(
     """
     degree = whole_number(degree, "degree", 0, _core.MAX_DEGREE)
     refuse_both(weights, sigma)
-    along = _dimension(data, dim)
-    x = _values(data[dim])
-    coords: dict[str, Any] = {"degree": np.arange(degree + 1)}
+    coordinate = _coordinate(data, dim)
+    (along,), x = coordinate.dims, _values(coordinate)
+    scalars: dict[str, Any] = {}
     if x.dtype.kind in "mM":
         axis = TimeAxis.spanning(x, time_unit)
-        coords.update(origin=axis.origin, time_unit=axis.time_unit)
+        scalars = {"origin": axis.origin, "time_unit": axis.time_unit}
         x, time_unit = axis.numbers(x), None
-    for name in (*coords, *_OVER_DEGREE, "n", "rss"):
-        if name != along and name in (*data.dims, *data.coords):
+    taken = {*data.dims, *data.coords} - {along}
+    for name in ("degree", *scalars, *_OUTPUTS):
+        if name in taken:
             raise ValueError(f"the result needs the name {name!r}; rename that part of data")
 
     options = {"degree": degree, "ridge": ridge, "nan_policy": nan_policy, "time_unit": time_unit}
     spread_name, spread = ("weights", weights) if sigma is None else ("sigma", sigma)
-    arrays = [data] if spread is None else [data, _labelled(spread, spread_name, data, along)]
-    fit = partial(_fit_block, x, options, spread_name)
-    fit(np.zeros(len(x)))  # so that a lazy call refuses bad options now
-    parts = [array.variable for array in arrays]  # merging coordinates would outlast a small fit
-    outputs = xr.apply_ufunc(
-        fit,
-        *(part if part.chunks is None else part.chunk({along: -1}) for part in parts),
-        input_core_dims=[[along]] * len(arrays),
-        output_core_dims=[["degree"]] * len(_OVER_DEGREE) + [[], []],
-        exclude_dims={along},
-        keep_attrs=False,
-        dask="parallelized",
-        output_dtypes=[float] * len(_OVER_DEGREE) + [np.int64, float],
-        dask_gufunc_kwargs={"output_sizes": {"degree": degree + 1}},
-    )
-    variables = dict(zip((*_OVER_DEGREE, "n", "rss"), outputs, strict=True))
-    ordered = {name: variables[name] for name in ("coef", "stderr", "n", "rss", *_NEWTON)}
-    attrs = {"fitted_along": dim, "fitted_degree": degree}
-    kept = data.coords.to_dataset()
-    for array in arrays[1:]:
-        kept = kept.coords.merge(array.coords)
-    kept = kept.drop_dims(along, errors="ignore")
-    return xr.Dataset(ordered, coords, attrs).assign_coords(kept.coords)
+    parts, coords = [data.variable], data.coords.to_dataset()
+    if spread is not None:
+        spread = _labelled(spread, spread_name, data, along)
+        parts, coords = [*parts, spread.variable], coords.coords.merge(spread.coords)
+    outputs = _apply(partial(_fit_block, x, options, spread_name), parts, along, degree)
+
+    # Each merge or assignment in xarray would outlast a small fit, so only this one is made.
+    coords = coords.drop_dims(along, errors="ignore").expand_dims(degree=_degree_index(degree))
+    variables = {**dict(zip(_OUTPUTS, outputs, strict=True)), **scalars}
+    result = xr.Dataset(variables, coords.coords, {"fitted_along": dim, "fitted_degree": degree})
+    return result.set_coords(list(scalars)) if scalars else result
 
 
 def evaluate(result: "xr.Dataset", coord: Any) -> "xr.DataArray":
@@ -144,16 +134,15 @@ def _values(coord: "xr.DataArray") -> Array:
     return read_x(coord.to_index() if zoned else coord.values, "x")[0]
 
 
-def _dimension(data: "xr.DataArray", dim: Hashable) -> Hashable:
+def _coordinate(data: "xr.DataArray", dim: Hashable) -> "xr.DataArray":
     if not isinstance(data, xr.DataArray):
         raise TypeError(f"data must be an xarray.DataArray, got {type(data).__name__}")
-    if (dim not in data.dims and dim not in data.coords) or data[dim].ndim != 1:
-        raise ValueError(
-            f"dim must be one of the dimensions {data.dims} or a one-dimensional coordinate, "
-            f"got {dim!r}"
-        )
-    along: Hashable = data[dim].dims[0]
-    return along
+    if (dim in data.dims or dim in data.coords) and (coordinate := data[dim]).ndim == 1:
+        return coordinate
+    raise ValueError(
+        f"dim must be one of the dimensions {data.dims} or a one-dimensional coordinate, "
+        f"got {dim!r}"
+    )
 
 
 def _labelled(values: Any, name: str, data: "xr.DataArray", along: Hashable) -> "xr.DataArray":
@@ -175,6 +164,33 @@ def _labelled(values: Any, name: str, data: "xr.DataArray", along: Hashable) -> 
     return values if along in values.dims else values.expand_dims({along: data.sizes[along]})
 
 
+@cache
+def _degree_index(degree: int) -> Any:
+    return xr.IndexVariable("degree", np.arange(degree + 1)).to_index()
+
+
+def _apply(
+    fit: Callable[..., tuple[Array, ...]], parts: list["xr.Variable"], along: Hashable, degree: int
+) -> Any:
+    """Return a Variable for each of `_OUTPUTS`."""
+    others = [dim for dim in parts[0].dims if dim != along]
+    arrays = [part.set_dims([*others, along]).data for part in parts]
+    if all(isinstance(array, np.ndarray) for array in arrays):
+        return [xr.Variable([*others, "degree"][: out.ndim], out) for out in fit(*arrays)]
+    fit(np.zeros(parts[0].sizes[along]))  # so that a lazy call refuses bad options now
+    return xr.apply_ufunc(
+        fit,
+        *(part if part.chunks is None else part.chunk({along: -1}) for part in parts),
+        input_core_dims=[[along]] * len(parts),
+        output_core_dims=[["degree"] if name in _OVER_DEGREE else [] for name in _OUTPUTS],
+        exclude_dims={along},
+        keep_attrs=False,
+        dask="parallelized",
+        output_dtypes=[np.int64 if name == "n" else float for name in _OUTPUTS],
+        dask_gufunc_kwargs={"output_sizes": {"degree": degree + 1}},
+    )
+
+
 def _fit_block(
     x: Array, options: dict[str, Any], spread_name: str, y: Array, spread: Array | None = None
 ) -> tuple[Array, ...]:
@@ -184,7 +200,8 @@ def _fit_block(
     # The core's own arrays, which the batch would make read-only.
     results = fit_polynomial_batch(x, y, axis=-1, **options, **given)._core
     forms = results.newton_forms()
-    return results.coef, results.stderr, *np.moveaxis(forms, -2, 0), results.n, results.rss
+    newton = (forms[..., part, :] for part in range(len(_NEWTON)))
+    return results.coef, results.stderr, results.n, results.rss, *newton
 
 
 def _evaluate_block(x: Floats, *parts: Floats) -> Floats:

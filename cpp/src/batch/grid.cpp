@@ -2,11 +2,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <optional>
 #include <string>
 
 #include "batch/solver.hpp"
-#include "input/column.hpp"
 #include "input/rows.hpp"
 #include "runtime/errors.hpp"
 
@@ -16,23 +14,15 @@ namespace {
 using Dimension = SeriesGrid::Dimension;
 
 // A block has about this many points, so that its converted columns stay in the second cache level,
-constexpr std::size_t kBlockPoints = 32768;
+constexpr std::size_t kBlockPoints = 24576;
 // and a multiple of this many series, which fills vectors and cache lines.
 constexpr std::size_t kBlockGrain = 16;
-// Rows a multiple of this many bytes apart, as in a stack of 512 x 512 images, compete for the same
-// few places in the cache. Copying them is quicker than reading them in place.
-constexpr std::ptrdiff_t kCriticalStride = 2048;
 
 constexpr std::array<std::pair<Column Data::*, std::ptrdiff_t Dimension::*>, 4> kColumns{
     {{&Data::x, &Dimension::x},
      {&Data::y, &Dimension::y},
      {&Data::w, &Dimension::w},
      {&Data::mask, &Dimension::mask}}};
-
-Column moved(Column column, std::ptrdiff_t stride, std::size_t steps) {
-  column.data = static_cast<const char*>(column.data) + stride * static_cast<std::ptrdiff_t>(steps);
-  return column;
-}
 
 Data series_at(const SeriesGrid& grid, std::size_t series) {
   Data data = grid.first;
@@ -87,42 +77,6 @@ Direction choose_direction(const SeriesGrid& grid) {
   return best;
 }
 
-/// The column and its neighbours `stride` bytes apart, if they are best read as they lie.
-template <class Number>
-std::optional<simd::Panel> in_place(const Column& column, std::ptrdiff_t stride) {
-  constexpr bool kDoubles = std::is_same_v<Number, double>;
-  constexpr auto kSize = static_cast<std::ptrdiff_t>(sizeof(Number));
-  const bool aligned = reinterpret_cast<std::uintptr_t>(column.data) % sizeof(Number) == 0 &&
-                       column.stride % kSize == 0 && stride % kSize == 0;
-  const bool competing = stride == kSize && column.stride % kCriticalStride == 0;
-  if (competing || column.element != (kDoubles ? Element::f64 : Element::f32) || !aligned) {
-    return std::nullopt;
-  }
-  return simd::Panel{kDoubles ? static_cast<const double*>(column.data) : nullptr,
-                     column.stride / kSize, stride / kSize,
-                     kDoubles ? nullptr : static_cast<const float*>(column.data)};
-}
-
-/// The same as doubles: in place, or converted into `buffer` in the order in which they lie.
-simd::Panel to_panel(const Column& column, std::ptrdiff_t stride, std::size_t series,
-                     std::vector<double>& buffer) {
-  if (column.data == nullptr) return {};
-  if (const auto panel = in_place<double>(column, stride)) return *panel;
-  const bool by_row = stride != 0 && std::abs(stride) < std::abs(column.stride);
-  const Column line = by_row ? Column(column.data, series, stride, column.element) : column;
-  const std::size_t lines = by_row ? column.size : stride != 0 ? series : 1;
-  const std::size_t pitch = line.size | std::size_t{simd::kMaxLanes};  // never a critical stride
-  buffer.resize(lines * pitch);
-  for (std::size_t i = 0; i < lines; ++i) {
-    double* to = buffer.data() + i * pitch;
-    const double* from = read(moved(line, by_row ? column.stride : stride, i), 0, line.size, to);
-    if (from != to) std::copy_n(from, line.size, to);
-  }
-  const auto step = static_cast<std::ptrdiff_t>(pitch);
-  return by_row ? simd::Panel{buffer.data(), step, 1, nullptr}
-                : simd::Panel{buffer.data(), 1, stride != 0 ? step : 0, nullptr};
-}
-
 }  // namespace
 
 std::size_t SeriesGrid::size() const {
@@ -159,13 +113,12 @@ std::vector<double> fit_batch(const SeriesGrid& grid, const Batch& batch) {
         block.shared = shared;
         block.omit_nan = data.omit_nan;
         block.x = to_panel(data.x, along.x, block.series, buffers[0]);
-        const auto floats = in_place<float>(data.y, along.y);
-        block.y = floats ? *floats : to_panel(data.y, along.y, block.series, buffers[1]);
+        block.y = to_y_panel(data.y, along.y, block.series, buffers[1]);
         if (data.weighting != Weighting::none) {
           block.w = to_panel(data.w, along.w, block.series, buffers[2]);
         }
         block.mask = to_panel(data.mask, along.mask, block.series, buffers[3]);
-        solver.fit_block(block);
+        if (solver.fit_block(block)) continue;
       }
       for (std::size_t s = 0; s < block.series; ++s) {
         const std::size_t series = block.first + s * block.step;

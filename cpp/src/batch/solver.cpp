@@ -19,9 +19,10 @@ static_assert(Batch::kMostDesignDegree + 1 == simd::kMostLaneTerms);
 constexpr std::size_t kMostTableEntries = 65536;
 // Enough to balance the threads, and few enough that each reuses its buffers.
 constexpr std::size_t kTasksPerThread = 8;
-constexpr double kNanosecondsPerSharedPoint = 0.35;
+// Between the costs of one pass and of two.
+constexpr double kNanosecondsPerSharedPoint = 0.5;
 constexpr double kNanosecondsPerOwnPoint = 3.0;
-constexpr double kNanosecondsPerSeries = 15.0;
+constexpr double kNanosecondsPerSeries = 25.0;
 constexpr double kPi = 3.141592653589793;
 
 /// The roots of the Chebyshev polynomial of this degree, in Leja order.
@@ -38,10 +39,6 @@ const double* chebyshev_nodes(int degree) {
   return kByDegree[degree].data();
 }
 
-double at(const simd::Panel& panel, std::ptrdiff_t row, std::ptrdiff_t series) {
-  return panel.data[row * panel.row_step + series * panel.series_step];
-}
-
 }  // namespace
 
 BatchSolver::BatchSolver(const Batch& batch) : batch_(batch) {}
@@ -51,35 +48,7 @@ std::size_t BatchSolver::most_rows(const Batch& batch) {
   return terms > simd::kMostLaneTerms ? 0 : kMostTableEntries / terms;
 }
 
-simd::Panel BatchSolver::roots(const Block& block) {
-  const simd::Panel& w = block.w;
-  const simd::Panel& mask = block.mask;
-  if (w.data == nullptr && mask.data == nullptr) return {};
-  const bool same = w.series_step == 0 && mask.series_step == 0;
-  const auto rows = static_cast<std::ptrdiff_t>(block.rows);
-  const auto series = static_cast<std::ptrdiff_t>(same ? 1 : block.series);
-  roots_.resize(rows * series);
-  for (std::ptrdiff_t i = 0; i < rows; ++i) {
-    double* root = roots_.data() + i * series;
-    if (w.data == nullptr) {
-      std::fill_n(root, series, 1.0);
-    } else if (batch_.weighting == Weighting::sigma) {
-      for (std::ptrdiff_t s = 0; s < series; ++s) {
-        const double inverse = 1.0 / at(w, i, s);
-        root[s] = inverse == 0.0 ? -1.0 : inverse;
-      }
-    } else {
-      for (std::ptrdiff_t s = 0; s < series; ++s) {
-        root[s] = std::copysign(std::sqrt(std::abs(at(w, i, s))), at(w, i, s));
-      }
-    }
-    if (mask.data == nullptr) continue;
-    for (std::ptrdiff_t s = 0; s < series; ++s) root[s] = at(mask, i, s) != 0.0 ? 0.0 : root[s];
-  }
-  return {roots_.data(), series, same ? 0 : 1, nullptr};
-}
-
-void BatchSolver::fit_block(const Block& block) {
+bool BatchSolver::fit_block(const Block& block) {
   poll_interrupt();
   const int terms = batch_.degree + 1;
   const simd::BatchKernels& kernels = *simd::kernels().batch;
@@ -92,16 +61,19 @@ void BatchSolver::fit_block(const Block& block) {
     sharing = shared_design_.empty() ? simd::kNewDesign : simd::kKeptDesign;
     shared_design_.resize(Batch::design_size(batch_.degree));
   }
-  kernels.fit({terms, chebyshev_nodes(batch_.degree), batch_.ridge, block.omit_nan,
-               batch_.weighting == Weighting::sigma, sharing, block.series, block.rows,
-               block.lengths, block.x, block.y, roots(block)},
-              {block.first, block.step, batch_.coef, batch_.standard_errors, batch_.rss, batch_.n,
-               batch_.route, batch_.curves, batch_.designs, shared_design_.data()},
-              scratch_.get());
-  for (std::size_t s = 0; s < block.series; ++s) {
+  const bool all_fitted = kernels.fit(
+      {terms, chebyshev_nodes(batch_.degree), batch_.ridge, block.omit_nan,
+       batch_.weighting == Weighting::sigma, sharing, block.series, block.rows, block.lengths,
+       block.x, block.y, roots_of_weights(block, batch_.weighting, roots_)},
+      {block.first, block.step, batch_.coef, batch_.standard_errors, batch_.rss, batch_.n,
+       batch_.route, batch_.curves, batch_.designs, shared_design_.data(),
+       Batch::design_size(batch_.degree)},
+      scratch_.get());
+  for (std::size_t s = 0; !all_fitted && s < block.series; ++s) {
     const std::size_t series = block.first + s * block.step;
     if (batch_.route[series] == simd::kNoFit) leave_unfitted(series);
   }
+  return all_fitted;
 }
 
 void BatchSolver::leave_unfitted(std::size_t series) const {

@@ -5,25 +5,10 @@
 #include <memory>
 #include <vector>
 
+#include "batch/block.hpp"
 #include "fastcurve/core/batch.hpp"
-#include "simd/batch_kernels.hpp"
 
 namespace fastcurve::core {
-
-/// Series side by side, as doubles. Series s goes to row first + s * step of the batch.
-struct Block {
-  std::size_t first = 0;
-  std::size_t step = 1;
-  std::size_t series = 0;
-  std::size_t rows = 0;
-  const double* lengths = nullptr;  // as in simd::BatchTask
-  bool shared = false;              // x, w and mask are those of every series of the batch
-  bool omit_nan = false;
-  simd::Panel x{};
-  simd::Panel y{};
-  simd::Panel w{};  // weights or sigma; data is null if there are none, as for the mask
-  simd::Panel mask{};
-};
 
 /// One thread's share of a batch.
 class BatchSolver {
@@ -33,8 +18,9 @@ class BatchSolver {
   /// The longest series that `fit_block` takes; 0 if every series needs the general solver.
   static std::size_t most_rows(const Batch& batch);
 
-  /// Fits the easy series. The others are left for `fit_hard`, and `is_pending` says which.
-  void fit_block(const Block& block);
+  /// Fits the easy series, and returns whether all were. The others are left for `fit_hard`, and
+  /// `is_pending` says which.
+  bool fit_block(const Block& block);
   bool is_pending(std::size_t series) const { return batch_.route[series] == simd::kHard; }
   void fit_hard(const Data& data, std::size_t series);
 
@@ -45,7 +31,6 @@ class BatchSolver {
       const std::function<void(BatchSolver&, std::size_t, std::size_t)>& work);
 
  private:
-  simd::Panel roots(const Block& block);
   void leave_unfitted(std::size_t series) const;
 
   const Batch& batch_;

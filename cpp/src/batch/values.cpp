@@ -9,7 +9,7 @@
 namespace fastcurve::core {
 namespace {
 
-constexpr std::size_t kFormsPerCall = 64;
+constexpr std::size_t kFormsPerCall = 256;
 constexpr double kNanosecondsPerValue = 0.3;
 constexpr double kNanosecondsPerCurve = 5.0;
 // Few, because two threads that reach the same fresh page of the result both wait for its clearing.
@@ -17,7 +17,7 @@ constexpr std::size_t kRunsPerThread = 4;
 
 void evaluate_form(const simd::NewtonForm& form, const double* x, std::size_t n, double* out) {
   const auto [degree, nodes, scales, coef] = form;
-  if (std::isnan(*coef)) {
+  if (coef == nullptr) {
     std::fill_n(out, n, NAN);
   } else if (!simd::kernels().evaluate_newton(form, x, n, out)) {
     Polynomial({{nodes, nodes + degree}, {scales, scales + degree}}, {coef, coef + degree + 1}, {})
@@ -52,11 +52,9 @@ void evaluate_all(const FormOf& form_of, std::size_t count, const double* x, std
   });
 }
 
+/// Its coef is null if the series has no fit.
 simd::NewtonForm form_in(const Batch& batch, std::size_t series) {
-  if (batch.route[series] == simd::kNoFit) {
-    const double* nan = batch.coef + series * (batch.degree + 1);
-    return {batch.degree, nan, nan, nan};
-  }
+  if (batch.route[series] == simd::kNoFit) return {batch.degree, nullptr, nullptr, nullptr};
   const Stored stored(batch, series);
   return {batch.degree, stored.nodes(), stored.scales(), stored.newton};
 }
@@ -73,10 +71,14 @@ void Batch::newton_forms(double* forms) const {
   for_each_run(size, 5.0 * static_cast<double>(terms), [&](std::size_t begin, std::size_t end) {
     for (std::size_t series = begin; series < end; ++series) {
       const simd::NewtonForm form = form_in(*this, series);
-      const double padding = route[series] == simd::kNoFit ? NAN : 0.0;
-      double* to = std::copy_n(form.coef, terms, forms + series * 3 * terms);
-      *std::copy_n(form.nodes, degree, to) = padding;
-      *std::copy_n(form.scales, degree, to + terms) = padding;
+      double* to = forms + series * 3 * terms;
+      if (form.coef == nullptr) {
+        std::fill_n(to, 3 * terms, NAN);
+        continue;
+      }
+      std::copy_n(form.coef, terms, to);
+      *std::copy_n(form.nodes, degree, to + terms) = 0.0;
+      *std::copy_n(form.scales, degree, to + 2 * terms) = 0.0;
     }
   });
 }
@@ -86,7 +88,8 @@ void evaluate_forms(const double* forms, std::size_t count, int degree, const do
   const std::size_t terms = degree + 1;
   const auto form_of = [=](std::size_t curve) {
     const double* coef = forms + curve * 3 * terms;
-    return simd::NewtonForm{degree, coef + terms, coef + 2 * terms, coef};
+    return simd::NewtonForm{degree, coef + terms, coef + 2 * terms,
+                            std::isnan(*coef) ? nullptr : coef};
   };
   evaluate_all(form_of, count, x, n, out);
 }

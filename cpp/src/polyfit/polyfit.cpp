@@ -11,6 +11,7 @@
 #include "linalg/finite.hpp"
 #include "linalg/scaling.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/parallel.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -124,10 +125,12 @@ void polyfit(const PolyfitProblem& problem, double* coef, double* rss,
   } else {
     fit_all_series(data, problem, coef, rss);
   }
-  if (!all_finite(coef, problem.series * terms)) refuse("the coefficients overflow");
-  for (std::size_t s = 0; s < problem.series; ++s) {
-    std::reverse(coef + s * terms, coef + (s + 1) * terms);
-  }
+  for_each_run(problem.series, static_cast<double>(terms), [&](std::size_t begin, std::size_t end) {
+    if (!all_finite(coef + begin * terms, (end - begin) * terms))
+      refuse("the coefficients overflow");
+    for (std::size_t s = begin; s < end; ++s)
+      std::reverse(coef + s * terms, coef + (s + 1) * terms);
+  });
 }
 
 }  // namespace fastcurve::core

@@ -1,4 +1,5 @@
-// The kernel that fits many short series, one to a vector lane. Only plain structs belong here.
+// The kernels that fit many short series, one to a vector lane, and evaluate their curves. Only
+// plain structs belong here.
 #pragma once
 
 #include <cstddef>
@@ -66,17 +67,19 @@ struct BatchOutput {
   /// of F, where F F^T is the inverse of A + ridge C^T C.
   double* designs;
   double* shared_design;  // one such row
+  std::size_t design_size;
 };
 
 struct BatchKernels {
   /// In doubles.
   std::size_t (*scratch_size)(int terms, std::size_t rows);
 
-  /// Writes n and the route of each series, and the rest for those that it fits.
-  void (*fit)(const BatchTask&, const BatchOutput&, double* scratch);
+  /// Writes n and the route of each series, and the rest for those that it fits. Returns true only
+  /// if the shared design fitted all.
+  bool (*fit)(const BatchTask&, const BatchOutput&, double* scratch);
 
-  /// out: (count, n), as from `evaluate_newton` for forms of one degree, of which some may be all
-  /// NaN. Returns false if it cannot vouch for that, as for a high degree or an overflow.
+  /// out: (count, n), as from `evaluate_newton` for forms of one degree, or NaN where coef is null.
+  /// Returns false if it cannot vouch for that, as for a high degree or an overflow.
   bool (*evaluate)(const NewtonForm* forms, std::size_t count, const double* x, std::size_t n,
                    double* out);
 };

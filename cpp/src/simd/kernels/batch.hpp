@@ -46,25 +46,24 @@ void survey_lanes(Design<Fixed>& design, const BatchTask& task, const Panel& y, 
 template <int Fixed>
 void fit_with_own_designs(Design<Fixed>& own, const BatchTask& task, std::size_t first, int count,
                           Vec done, const BatchOutput& out) {
-  const int K = task.terms;
   survey_lanes(own, task, task.y, first, count, task.omit_nan);
-  const Vec too_few = own.clean * flag(own.count < (task.ridge > 0.0 ? 1.0 : K));
-  const LaneReader x(task.x, first, count);
-  const LaneReader y(task.y, first, count);
-  LaneFit<Fixed> fit(own, x, y);
+  const Vec too_few = own.clean * flag(own.count < (task.ridge > 0.0 ? 1.0 : task.terms));
   Vec trusted{};
   if (any(flag(too_few + done == 0.0))) {
     own.complete(task.unit_nodes);
-    trusted = fit.solve(first_pass(own, y));
+    const LaneReader x(task.x, first, count);
+    const LaneReader y(task.y, first, count);
+    LaneFit<Fixed> fit(own, x, y);
+    trusted = fit.solve(first_pass(own, y)) * (1.0 - done) * (1.0 - too_few);
+    fit.save(trusted, count, task.known_noise, out, first);
   }
   for (int l = 0; l < count; ++l) {
     if (lane(done, l) != 0.0) continue;
     const std::size_t at = out.first + (first + l) * out.step;
     out.route[at] = lane(too_few, l) != 0.0 ? kNoFit : lane(trusted, l) != 0.0 ? kOwnDesign : kHard;
-    if (out.route[at] == kOwnDesign) fit.save(l, task.known_noise, out, at);
     if (out.curves == nullptr) continue;
     out.n[at] = static_cast<std::int64_t>(lane(own.count, l));
-    if (out.route[at] == kOwnDesign) own.save(l, out.designs + at * (K * (K + 5) / 2));
+    if (out.route[at] == kOwnDesign) own.save(l, out.designs + at * out.design_size);
   }
 }
 
@@ -76,34 +75,37 @@ Vec fit_with_shared_design(const Design<Fixed>& shared, const BatchTask& task, s
   const LaneReader y(task.y, first, count);
   LaneFit<Fixed> fit(shared, x, y);
   const Vec done = fit.solve(pass != nullptr ? *pass : first_pass(shared, y));
+  fit.save(done, count, task.known_noise, out, first);
   const auto n = static_cast<std::int64_t>(lane(shared.count, 0));
   for (int l = 0; l < count; ++l) {
     if (lane(done, l) == 0.0) continue;
     const std::size_t at = out.first + (first + l) * out.step;
     out.route[at] = kSharedDesign;
-    fit.save(l, task.known_noise, out, at);
     if (out.curves != nullptr) out.n[at] = n;
   }
   return done;
 }
 
-/// Makes the first passes of the whole vectors among `series` from `first` on, if they are
+/// Makes the first passes of the whole pairs of vectors among `series` from `first` on, if they are
 /// neighbours in memory. Returns how many it made.
 template <int Fixed>
-std::size_t pass_strip(Workspace<Fixed>& space, const Panel& y, std::size_t first,
+std::size_t pass_strip(Workspace<Fixed>& space, const BatchTask& task, std::size_t first,
                        std::size_t series) {
-  const std::size_t vectors = series / kLanes;
-  if (y.series_step != 1 || vectors == 0) return 0;
-  if (y.floats != nullptr) {
-    first_passes(space.shared, y.floats + first, y.row_step, vectors, space.strip);
-  } else {
-    first_passes(space.shared, y.data + first, y.row_step, vectors, space.strip);
-  }
+  const std::size_t vectors = series / kLanes / 2 * 2;
+  if (task.y.series_step != 1 || vectors == 0) return 0;
+  const auto pass = [&](const auto* y) {
+    if (task.root.data != nullptr) {
+      first_passes<true>(space.shared, y + first, task.y.row_step, vectors, space.strip);
+    } else {
+      first_passes<false>(space.shared, y + first, task.y.row_step, vectors, space.strip);
+    }
+  };
+  task.y.floats != nullptr ? pass(task.y.floats) : pass(task.y.data);
   return vectors;
 }
 
 template <int Fixed>
-void fit_lanes(const BatchTask& task, const BatchOutput& out, Workspace<Fixed>* scratch) {
+bool fit_lanes(const BatchTask& task, const BatchOutput& out, Workspace<Fixed>* scratch) {
   Workspace<Fixed>& space = *scratch;
   space.shared.table = reinterpret_cast<Vec*>(scratch + 1);
   space.own.table = space.shared.table + task.rows * task.terms;
@@ -114,17 +116,21 @@ void fit_lanes(const BatchTask& task, const BatchOutput& out, Workspace<Fixed>* 
   }
   const bool sharing = task.sharing != kNothingShared && any(space.shared.sound);
 
+  bool all_shared = true;
   for (std::size_t start = 0; start < task.series; start += kStripSeries) {
     const std::size_t end = task.series - start < kStripSeries ? task.series : start + kStripSeries;
-    const std::size_t passes = sharing ? pass_strip(space, task.y, start, end - start) : 0;
+    const std::size_t passes = sharing ? pass_strip(space, task, start, end - start) : 0;
     for (std::size_t first = start, v = 0; first < end; first += kLanes, ++v) {
       const int count = end - first < kLanes ? static_cast<int>(end - first) : kLanes;
       const FirstPass<Fixed>* pass = v < passes ? space.strip + v : nullptr;
       const Vec done =
           sharing ? fit_with_shared_design(space.shared, task, first, count, pass, out) : Vec{};
-      if (any(1.0 - done)) fit_with_own_designs(space.own, task, first, count, done, out);
+      if (!any(1.0 - done)) continue;
+      all_shared = false;
+      fit_with_own_designs(space.own, task, first, count, done, out);
     }
   }
+  return all_shared;
 }
 
 /// Returns body(the memory as a workspace), compiled for this number of terms if it is common.
@@ -147,10 +153,10 @@ std::size_t batch_scratch_size(int terms, std::size_t rows) {
   return bytes / sizeof(double) + kLanes * (2 * rows * terms + 1);
 }
 
-void fit_batch(const BatchTask& task, const BatchOutput& out, double* scratch) {
+bool fit_batch(const BatchTask& task, const BatchOutput& out, double* scratch) {
   const std::size_t excess = reinterpret_cast<std::size_t>(scratch) % sizeof(Vec) / sizeof(double);
-  with_workspace(task.terms, scratch + (kLanes - excess),
-                 [&](auto* space) { fit_lanes(task, out, space); });
+  return with_workspace(task.terms, scratch + (kLanes - excess),
+                        [&](auto* space) { return fit_lanes(task, out, space); });
 }
 
 constexpr BatchKernels kBatchKernels{batch_scratch_size, fit_batch, evaluate_batch};

@@ -28,55 +28,60 @@ class LaneFit {
 
   /// Returns the flag of the lanes whose results can be trusted.
   FASTCURVE_INLINE Vec solve(const FirstPass<Fixed>& pass) {
-    const Design<Fixed>& design = design_;
-    const int K = design.terms();
-    const bool penalised = design.ridge > 0.0;
     const Vec squares = pass.sums.squares;
-    const Vec usable = design.sound * flag(squares < HUGE_VAL);
+    const Vec usable = design_.sound * flag(squares < HUGE_VAL);
     level_ = pass.level;
-    for (int k = 0; k < K; ++k) b_[k] = Vec{};
-    if (!any(usable)) return Vec{};
-
+    for (int k = 0; k < design_.terms(); ++k) b_[k] = Vec{};
+    rss_ = Vec{};
     const Step first = step_from(pass.sums);
     take(first, usable);
-    const Vec ill = flag(design.condition > kOnePassCondition);
-    const Vec cancelled = cancels(max(squares, first.gain));
-    const Vec rough = usable * max(ill, cancelled * flag(rss_ >= squares * kLeastResidualShare));
-    if (any(rough)) refine(rough);
-    const Vec quiet = usable * flag(rss_ < squares * kLeastResidualShare);
-    const Vec settled = any(quiet) ? refine_precisely(quiet) : splat(1.0);
 
-    const Vec freedom = design.count - design.edf;
+    const auto quiet = [&] { return usable * flag(rss_ < squares * kLeastResidualShare); };
+    const Vec rough = usable * max(flag(design_.condition > kOnePassCondition),
+                                   cancels(max(squares, first.gain)) - quiet());
+    const Vec unvarying = usable * flag(squares == 0.0);
+    Vec settled = splat(1.0);
+    Vec flat{};
+    if (any(rough + quiet() + unvarying)) {
+      if (any(rough)) refine(rough);
+      if (any(quiet())) settled = refine_precisely(quiet());
+      if (any(unvarying)) flat = is_flat();
+    }
+
+    const Vec freedom = design_.count - design_.edf;
     rss_ = freedom > 0.0 ? max(rss_, Vec{}) : Vec{};
     noise_ = square_root(rss_ / freedom);
-    const Vec floor = (squares + level_ * level_ * design.weight) * kRoundingShare;
-    const Vec flat = any(flag(squares == 0.0)) ? is_flat() : Vec{};
-    Vec trusted = flag(is_safe(squares)) * max(settled, flag(rss_ < floor));
-    if (penalised) {
-      total_ = squares - pass.sums.T[0] * (pass.sums.T[0] / design.weight);
-      trusted *= flag(total_ * kMostCancellation > squares * square_root(design.count));
-      trusted = max(trusted, flat) * flag((rss_ > floor) & is_safe(rss_));
-      trusted = max(trusted, flat * flag(level_ == 0.0));
+    const Vec exact = flag(rss_ < (squares + level_ * level_ * design_.weight) * kRoundingShare);
+    Vec trusted = flag(is_safe(squares)) * max(settled, exact);
+    if (design_.ridge > 0.0) {
+      total_ = squares - pass.sums.T[0] * (pass.sums.T[0] / design_.weight);
+      trusted *= flag(total_ * kMostCancellation > squares * square_root(design_.count));
+      // The penalty leaves a true rss, however small, on all but a series of zeros.
+      trusted = max(trusted, flat) * (1.0 - exact) * flag(is_safe(rss_));
+      flat *= flag(level_ == 0.0);
     } else {
       total_ = first.beyond_constant + rss_;
-      trusted = max(trusted, flat);
     }
-    return usable * trusted * convert_to_powers(flag((rss_ < floor) & (freedom > 0.0)));
+    return usable * max(trusted, flat) * convert_to_powers(exact * flag(freedom > 0.0));
   }
 
-  /// Writes lane l as the series in row `at`.
-  FASTCURVE_INLINE void save(int l, bool known_noise, const BatchOutput& out,
-                             std::size_t at) const {
+  /// Writes the flagged lanes among `count`, which are the task's series from `first` on.
+  FASTCURVE_INLINE void save(Vec lanes, int count, bool known_noise, const BatchOutput& out,
+                             std::size_t first) const {
     const int K = design_.terms();
-    for (int k = 0; k < K; ++k) out.coef[at * K + k] = lane(coef_[k], l);
-    out.rss[at] = lane(rss_, l);
-    if (out.curves == nullptr) return;
-    const double s = known_noise ? 1.0 : lane(noise_, l);
-    for (int k = 0; k < K; ++k) {
-      out.standard_errors[at * K + k] = s * lane(design_.spread[k], l);
-      out.curves[at * (K + 1) + k] = lane(k == 0 ? b_[0] + level_ : b_[k], l);
+    Vec errors[kRoom];
+    for (int k = 0; k < K; ++k) errors[k] = design_.spread[k] * (known_noise ? splat(1.0) : noise_);
+    const Vec constant = b_[0] + level_;
+    for (int l = 0; l < kLanes; ++l) {
+      if (l >= count || lane(lanes, l) == 0.0) continue;
+      const std::size_t at = out.first + (first + l) * out.step;
+      for (int k = 0; k < K; ++k) out.coef[at * K + k] = lane(coef_[k], l);
+      out.rss[at] = lane(rss_, l);
+      if (out.curves == nullptr) continue;
+      for (int k = 0; k < K; ++k) out.standard_errors[at * K + k] = lane(errors[k], l);
+      for (int k = 0; k < K; ++k) out.curves[at * (K + 1) + k] = lane(k == 0 ? constant : b_[k], l);
+      out.curves[at * (K + 1) + K] = lane(total_, l);
     }
-    out.curves[at * (K + 1) + K] = lane(total_, l);
   }
 
  private:
@@ -107,7 +112,9 @@ class LaneFit {
       pull[j] = (power_coef(b_, j) + (j == 0 ? level_ : Vec{})) * design.ridge;
       for (int k = j; k < K; ++k) gradient[k] -= design.C[j][k] * pull[j];
     }
-    Step step{};
+    Step step;
+    step.gain = step.beyond_constant = Vec{};
+    for (int k = 0; k < K; ++k) step.b[k] = Vec{};
     for (int k = K - 1; k >= 0; --k) {
       Vec z{};
       for (int j = 0; j <= k; ++j) z += design.F[j][k] * gradient[j];
@@ -200,12 +207,12 @@ class LaneFit {
   const Design<Fixed>& design_;
   const LaneReader& x_;
   const LaneReader& y_;
-  Vec level_{};
+  Vec level_;
   Vec b_[kRoom];  // the curve is level + sum b_k N_k
-  Vec coef_[kRoom] = {};
-  Vec rss_{};
-  Vec total_{};
-  Vec noise_{};  // the residual standard deviation
+  Vec coef_[kRoom];
+  Vec rss_;
+  Vec total_;  // the sum of squares about the mean
+  Vec noise_;  // the residual standard deviation
 };
 
 }  // namespace

@@ -49,12 +49,47 @@ FirstPass<Fixed> first_pass(const Design<Fixed>& design, const LaneReader y) {
           })};
 }
 
-/// The same, to the bit, for many vectors of series that are neighbours in memory and share a
-/// design. It reads a few rows at a time from end to end, which memory serves twice as fast.
-template <int Fixed, class Number>
+/// A few rows of series that are neighbours in memory and share a design.
+template <class Number>
+struct Band {
+  static constexpr int kRows = 4;
+  static constexpr int kWidth = 2;  // vectors that share each load from N
+
+  const Number* y[kRows];
+  const Vec* N[kRows];
+  std::ptrdiff_t next;  // the distance in y to the next band
+
+  /// Adds the rows to the passes of the vectors from v on.
+  template <bool Weighted, int Fixed>
+  FASTCURVE_INLINE void add(int K, std::size_t v, FirstPass<Fixed>* passes) const {
+    Vec r[kWidth][kRows];
+    for (int j = 0; j < kRows; ++j) {
+      prefetch_at(y[j] + v * kLanes, next);
+      for (int u = 0; u < kWidth; ++u) {
+        r[u][j] = load_as_doubles(y[j] + (v + u) * kLanes) - passes[v + u].level;
+        if (Weighted) r[u][j] *= N[j][0];
+      }
+    }
+    for (int k = 0; k < K; ++k) {
+      Vec T[kWidth];
+      for (int u = 0; u < kWidth; ++u) T[u] = passes[v + u].sums.T[k];
+      for (int j = 0; j < kRows; ++j) {
+        for (int u = 0; u < kWidth; ++u) T[u] += Weighted || k > 0 ? N[j][k] * r[u][j] : r[u][j];
+      }
+      for (int u = 0; u < kWidth; ++u) passes[v + u].sums.T[k] = T[u];
+    }
+    for (int u = 0; u < kWidth; ++u) {
+      for (const Vec& entry : r[u]) passes[v + u].sums.squares += entry * entry;
+    }
+  }
+};
+
+/// `first_pass`, to the bit, for an even number of vectors whose series are neighbours in memory
+/// and share a design. It reads band by band, which memory serves twice as fast.
+template <bool Weighted, int Fixed, class Number>
 void first_passes(const Design<Fixed>& design, const Number* y, std::ptrdiff_t row_step,
                   std::size_t vectors, FirstPass<Fixed>* passes) {
-  constexpr int kRows = 4;
+  constexpr int kRows = Band<Number>::kRows;
   const int K = design.terms();
   const auto first_row = static_cast<std::size_t>(lane(design.first_row, 0));
   const auto start_of = [&](std::size_t row) {
@@ -65,28 +100,15 @@ void first_passes(const Design<Fixed>& design, const Number* y, std::ptrdiff_t r
     passes[v].sums.clear(K);
   }
   for (std::size_t i = 0; i < design.rows; i += kRows) {
-    const Number* from[kRows];
-    const Vec* N[kRows];
+    Band<Number> band{{}, {}, kRows * row_step};
     for (int j = 0; j < kRows; ++j) {
       const bool counts = i + j < design.rows && lane(design.table[(i + j) * K], 0) != 0.0;
       const std::size_t row = counts ? i + j : first_row;  // where r is zero
-      from[j] = start_of(row);
-      N[j] = design.table + row * K;
+      band.y[j] = start_of(row);
+      band.N[j] = design.table + row * K;
     }
-    for (std::size_t v = 0; v < vectors; ++v) {
-      LaneSums<Fixed>& sums = passes[v].sums;
-      Vec r[kRows];
-      for (int j = 0; j < kRows; ++j) {
-        prefetch_at(from[j], kRows * row_step + static_cast<std::ptrdiff_t>(v * kLanes));
-        r[j] = (load_as_doubles(from[j] + v * kLanes) - passes[v].level) * N[j][0];
-      }
-      for (int k = 0; k < K; ++k) {
-        Vec sum = sums.T[k];
-        for (int j = 0; j < kRows; ++j) sum += N[j][k] * r[j];
-        sums.T[k] = sum;
-      }
-      for (const Vec& entry : r) sums.squares += entry * entry;
-    }
+    for (std::size_t v = 0; v < vectors; v += band.kWidth)
+      band.template add<Weighted>(K, v, passes);
   }
 }
 

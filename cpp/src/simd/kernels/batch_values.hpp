@@ -1,67 +1,75 @@
 // Many polynomials of low degree at the same x.
 #pragma once
 
-#include "simd/kernels.hpp"
+#include "simd/batch_kernels.hpp"
 #include "simd/kernels/vector.hpp"
 
 namespace fastcurve::simd {
 namespace {
 
+// Products of four numbers that are zero or at least this large do not underflow.
+constexpr double kLeastFactor = 1e-70;
+
+/// Grows with |value|, except that zero comes last. Integer units are idle here, unlike the others.
+FASTCURVE_INLINE std::uint64_t size_rank(double value) {
+  std::uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return (bits << 1U) - 1;
+}
+
 /// A Newton form whose scales have moved into the coefficients, which halves the multiplications.
 /// Scales are powers of two, so its values have the same bits unless something leaves the range.
-template <int Terms>
+template <int Degree>
 struct UnscaledForm {
-  static constexpr double kFarFromUnderflow = 1e-200;
-
   explicit FASTCURVE_INLINE UnscaledForm(const NewtonForm& form) {
     double scale = 1.0;
     coef[0] = form.coef[0];
-    for (int k = 1; k < Terms; ++k) {
-      nodes[k - 1] = form.nodes[k - 1];
-      scale *= form.scales[k - 1];
-      coef[k] = form.coef[k] * scale;
-      if (fabs(coef[k]) < kFarFromUnderflow && form.coef[k] != 0.0) underflows = true;
-      if (scale < kFarFromUnderflow) underflows = true;
+    for (int k = 0; k < Degree; ++k) {
+      nodes[k] = form.nodes[k];
+      scale *= form.scales[k];
+      coef[k + 1] = form.coef[k + 1] * scale;
     }
+  }
+
+  static FASTCURVE_INLINE bool may_underflow(const NewtonForm& form) {
+    const std::uint64_t least = size_rank(kLeastFactor);
+    for (int k = 0; k < Degree; ++k) {
+      if (size_rank(form.coef[k + 1]) < least || size_rank(form.scales[k]) < least) return true;
+    }
+    return false;
   }
 
   template <class Number>
   FASTCURVE_INLINE Number operator()(Number x) const {
-    Number value = coef[Terms - 1] - Number{};
-    for (int k = Terms - 2; k >= 0; --k) value = value * (x - nodes[k]) + coef[k];
+    Number value = coef[Degree] - Number{};
+    for (int k = Degree - 1; k >= 0; --k) value = value * (x - nodes[k]) + coef[k];
     return value;
   }
 
-  double nodes[Terms - 1];
-  double coef[Terms];
-  bool underflows = false;
+  double nodes[Degree];
+  double coef[Degree + 1];
 };
 
-template <int Terms>
+template <int Degree>
 bool evaluate_unscaled(const NewtonForm* forms, std::size_t count, const double* x, std::size_t n,
                        double* out) {
-  Vec total{};  // finite only if every value is
+  Vec total{};  // finite only if every value is; a product saves an addition
   for (const NewtonForm* form = forms; form < forms + count; ++form, out += n) {
-    const UnscaledForm<Terms> curve(*form);
-    if (curve.underflows) return false;
-    Vec sum{};
-    std::size_t i = 0;
-    for (; i + 2 * kLanes <= n; i += 2 * kLanes) {
-      const Vec left = curve(load(x + i));
-      const Vec right = curve(load(x + i + kLanes));
-      store(out + i, left);
-      store(out + i + kLanes, right);
-      sum += left + right;
+    if (form->coef == nullptr) {
+      for (std::size_t i = 0; i < n; ++i) out[i] = NAN;
+      continue;
     }
-    if (i + kLanes <= n) {
+    if (UnscaledForm<Degree>::may_underflow(*form)) return false;
+    const UnscaledForm<Degree> curve(*form);
+    const auto write = [&](std::size_t i) {
       const Vec values = curve(load(x + i));
       store(out + i, values);
-      sum += values;
-      i += kLanes;
-    }
-    for (; i < n; ++i) sum += out[i] = curve(x[i]);
-    // NOLINTNEXTLINE(misc-redundant-expression): false for NaN
-    if (curve.coef[0] == curve.coef[0]) total += sum;
+      return values;
+    };
+    std::size_t i = 0;
+    for (; i + 2 * kLanes <= n; i += 2 * kLanes) total += write(i) * write(i + kLanes);
+    if (i + kLanes <= n) total += write(i);
+    for (i = n - n % kLanes; i < n; ++i) total += out[i] = curve(x[i]);
   }
   return sum_lanes(total * 0.0) == 0.0;
 }
@@ -70,11 +78,11 @@ bool evaluate_batch(const NewtonForm* forms, std::size_t count, const double* x,
                     double* out) {
   switch (forms->degree) {
     case 1:
-      return evaluate_unscaled<2>(forms, count, x, n, out);
+      return evaluate_unscaled<1>(forms, count, x, n, out);
     case 2:
-      return evaluate_unscaled<3>(forms, count, x, n, out);
+      return evaluate_unscaled<2>(forms, count, x, n, out);
     case 3:
-      return evaluate_unscaled<4>(forms, count, x, n, out);
+      return evaluate_unscaled<3>(forms, count, x, n, out);
     default:
       return false;
   }
