@@ -139,16 +139,16 @@ def test_quiet_series_keep_the_digits_of_rss(noise, degree, ridge):
         assert_allclose(batch.rss[i], float(exact.rss), rtol=1e-11)
 
 
-@pytest.mark.parametrize("ridge", [0, 0.1])
-def test_exact_and_constant_series_need_no_general_solver(ridge):
+@pytest.mark.parametrize(("degree", "ridge"), [(3, 0), (3, 0.1), (6, 0)])
+def test_exact_and_constant_series_need_no_general_solver(degree, ridge):
     x = np.linspace(0, 1, 40)
     y = np.vander(x, 4) @ np.random.default_rng(0).normal(size=(4, 20))
     y[:, ::2], y[:, ::4] = 273.15, 0
-    batch = fc.fit_polynomial_batch(x, y, 3, ridge=ridge)
+    batch = fc.fit_polynomial_batch(x, y, degree, ridge=ridge)
     assert (batch._core.route != GENERAL_SOLVER).all()
     assert not np.r_[batch.coef[0], batch.stderr[0], batch.rss[0]].any()
     for i in (1, 2):
-        exact = exact_fit(x, y[:, i], 3, ridge=ridge)
+        exact = exact_fit(x, y[:, i], degree, ridge=ridge)
         assert digits(batch.coef[i], exact.coef) > 13
         assert_allclose(batch.rss[i], float(exact.rss), rtol=1e-10, atol=1e-40)
 

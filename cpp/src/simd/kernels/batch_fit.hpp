@@ -40,11 +40,16 @@ class LaneFit {
     const Vec rough = usable * max(flag(design_.condition > kOnePassCondition),
                                    cancels(max(squares, first.gain)) - quiet());
     const Vec unvarying = usable * flag(squares == 0.0);
-    Vec settled = splat(1.0);
+    Vec polished{};  // every digit of b is right
+    Vec blurred{};   // rss is lost in rounding
     Vec flat{};
     if (any(rough + quiet() + unvarying)) {
       if (any(rough)) refine(rough);
-      if (any(quiet())) settled = refine_precisely(quiet());
+      if (const Vec lanes = quiet(); any(lanes)) {
+        const Vec gain = refine_precisely(lanes);
+        blurred = lanes * cancels(gain);
+        polished = lanes - blurred;
+      }
       if (any(unvarying)) flat = is_flat();
     }
 
@@ -52,7 +57,7 @@ class LaneFit {
     rss_ = freedom > 0.0 ? max(rss_, Vec{}) : Vec{};
     noise_ = square_root(rss_ / freedom);
     const Vec exact = flag(rss_ < (squares + level_ * level_ * design_.weight) * kRoundingShare);
-    Vec trusted = flag(is_safe(squares)) * max(settled, exact);
+    Vec trusted = flag(is_safe(squares)) * max(1.0 - blurred, exact);
     if (design_.ridge > 0.0) {
       total_ = squares - pass.sums.T[0] * (pass.sums.T[0] / design_.weight);
       trusted *= flag(total_ * kMostCancellation > squares * square_root(design_.count));
@@ -62,7 +67,7 @@ class LaneFit {
     } else {
       total_ = first.beyond_constant + rss_;
     }
-    return usable * max(trusted, flat) * convert_to_powers(exact * flag(freedom > 0.0));
+    return usable * max(trusted, flat) * convert_to_powers(polished, exact * flag(freedom > 0.0));
   }
 
   /// Writes the flagged lanes among `count`, which are the task's series from `first` on.
@@ -151,8 +156,7 @@ class LaneFit {
     take(step_from(project(design_, residual)), lanes);
   }
 
-  /// The same for residuals that plain arithmetic would blur. Returns the flag of the lanes whose
-  /// rss is no difference of much larger sums.
+  /// The same for residuals that plain arithmetic would blur. Returns the step's gain.
   Vec refine_precisely(Vec lanes) {
     const Design<Fixed>& design = design_;
     const int K = design.terms();
@@ -167,7 +171,7 @@ class LaneFit {
     });
     const Step step = step_from(sums);
     take(step, lanes);
-    return 1.0 - lanes * cancels(step.gain);
+    return step.gain;
   }
 
   /// Tells a constant from a series whose squares underflow.
@@ -182,7 +186,7 @@ class LaneFit {
   }
 
   /// Returns the flag of the lanes where that keeps its digits. `exact` flags data without noise.
-  FASTCURVE_INLINE Vec convert_to_powers(Vec exact) {
+  FASTCURVE_INLINE Vec convert_to_powers(Vec polished, Vec exact) {
     const Design<Fixed>& design = design_;
     const int K = design.terms();
     Vec newton[kRoom];
@@ -191,14 +195,18 @@ class LaneFit {
       newton[k] = k == 0 ? b_[0] + level_ : b_[k];
       size += magnitude(b_[k]);
     }
+    Vec rounding[kRoom];  // of b, in units of epsilon
+    for (int k = 0; k < K; ++k) rounding[k] = polished != 0.0 ? magnitude(b_[k]) : size;
     const Vec farthest = max(-design.lower, design.upper);
     Vec power = splat(1.0);
     Vec kept = splat(1.0);
     for (int j = 0; j < K; ++j) {
       coef_[j] = power_coef(newton, j);
+      Vec error{};
+      for (int k = j; k < K; ++k) error += magnitude(design.C[j][k]) * rounding[k];
       const Vec yardstick = max(noise_ * design.spread[j], magnitude(coef_[j]));
       const auto harmless = (exact != 0.0) & (design.reach[j] * power < kHarmlessMagnification);
-      kept *= flag((size * design.reach[j] <= yardstick * kMostCancellation) | harmless);
+      kept *= flag((error <= yardstick * kMostCancellation) | harmless);
       power *= farthest;
     }
     return kept;
