@@ -33,6 +33,16 @@ def test_breakpoint_in_an_empty_stretch_is_named():
         fc.fit_segments(x, np.where(x < 7, 10 * x, 5.0), breakpoints=[5, 7, 9])
 
 
+@pytest.mark.parametrize("width", [1e-130, 1e-151])
+def test_segment_far_narrower_than_the_data_is_right_or_refused(width):
+    x, y = np.r_[np.arange(10) * width, 1], np.r_[np.abs(np.arange(10) - 5.0), 0]
+    if width < 1e-140:
+        with pytest.raises(ValueError, match="too closely spaced"):
+            fc.fit_segments(x, y, breakpoints=x[[5, 9]])
+    else:
+        assert_allclose(fc.fit_segments(x, y, breakpoints=x[[5, 9]])(x), y, atol=1e-14)
+
+
 def test_slope_errors_are_those_of_slopes_not_of_their_changes():
     y = [0, 2.1, 3.9, 6.1, 7.9, 10.1, 9.9, 10.1, 9.9, 10.1, 9.9, 10.1]
     fit = fc.fit_segments(np.arange(12.0), y, breakpoints=[5])

@@ -53,6 +53,7 @@ void given_breakpoints_are_a_linear_model() {
   const auto fit = fastcurve::fit_segments(data.x, data.y, options, fastcurve::Sigma(data.sigma));
   dense.check_same(fit, data.x);
   check(near(fit.slopes()[1], dense.coef[1] + dense.coef[2], kTolerance), "slopes");
+  check(near(fit.intercepts()[1], dense.coef[0] - 4.0 * dense.coef[2], kTolerance), "intercepts");
   check(near(fit.slope_errors()[0], std::sqrt(dense.cov(1, 1)), kTolerance), "their errors");
   check(fit.breakpoints()[0] == 4.0 && fit.breakpoint_errors()[0] == 0.0, "the breakpoint");
 }

@@ -19,6 +19,8 @@ namespace {
 
 // Below this share of the sum of squares, an RSS from the sums of bins has under 9 digits.
 constexpr double kLeastBinnedRss = 1e-5;
+// Beside this, a spread that counts as none is below rounding.
+constexpr double kLeastSegmentSpread = 1e16 * kLeastSpread;
 
 void check(const SegmentsOptions& options) {
   if (options.segments < 0 || options.segments > kMostSegments) {
@@ -83,6 +85,23 @@ Knots placed_knots(Source& source, const std::vector<double>& given) {
   return knots;
 }
 
+[[noreturn]] void refuse_crowded(double x, const SegmentsOptions& options) {
+  refuse("x near ", text_of(x, options),
+         " is too closely spaced, against its whole range, for double precision; transform x");
+}
+
+/// On a narrower segment, the spreads that Line drops would have told of its slope.
+void require_width(const Sides& sides, const std::vector<double>& knots, const Units& units,
+                   const SegmentsOptions& options) {
+  for (std::size_t j = 0; j < sides.own.size(); ++j) {
+    const double weight = sides.own[j].weight;
+    const double width = units.to_table(knots[j + 1]) - units.to_table(knots[j]);
+    if (weight > 0.0 && weight * width * width < kLeastSegmentSpread) {
+      refuse_crowded(knots[j], options);
+    }
+  }
+}
+
 /// The fitted y at each knot, in the caller's units.
 std::vector<double> values_at(const Sides& sides, const std::vector<double>& knots,
                               const CellUnits& units, const SegmentsOptions& options) {
@@ -90,11 +109,7 @@ std::vector<double> values_at(const Sides& sides, const std::vector<double>& kno
   for (std::size_t j = 0; j < knots.size(); ++j) {
     const Line both = sides.left[j] + sides.right[j];
     if (!(both.weight > 0.0)) {
-      if (!options.breakpoints) {
-        refuse(
-            "x near ", text_of(knots[j], options),
-            " is too closely spaced, against its whole range, for double precision; transform x");
-      }
+      if (!options.breakpoints) refuse_crowded(knots[j], options);
       refuse("the data do not fix the curve at the breakpoint ", text_of(knots[j], options),
              ": the segments around it hold too few distinct x; remove or move it");
     }
@@ -146,6 +161,7 @@ SegmentsFit fit(const Data& data, const SegmentsOptions& options) {
   }
 
   const Sides sides(source.table(), chain);
+  require_width(sides, knots, units, options);
   std::vector<double> values = values_at(sides, knots, units.y, options);
   const auto curve = std::make_shared<PiecewisePolynomial>(join_vertices(knots, values), found.x);
   const auto count = static_cast<double>(sides.own.size());

@@ -125,7 +125,7 @@ bool Source::fill_counted_bins(const Survey& found) {
       sound += bins[b].is_sound ? 1 : 0;
       if (unsound[b] != 0) to_open += counts[b];
     }
-    if (to_open > most) break;  // ties or tight clusters, which counts cannot part
+    if (to_open > most || sound == 0) break;  // ties or tight clusters, which counts cannot part
     if (sound >= kBins / 2 && *std::max_element(counts.begin(), counts.end()) <= most) {
       bins.open(unsound);
       tabulate_bins();
