@@ -50,8 +50,10 @@ def along_axis(name: str, n: int) -> Contest:
     peers = {"polyfit": lambda: np.polyfit(x, y, 3)}
     if name == "float32":
         y = y.astype(np.float32)
-    elif name == "noiseless float32":
-        y = (np.vander(x, 4) @ rng.normal(size=(4, y.shape[1]))).astype(np.float32)
+    elif name.startswith("noiseless"):
+        y = (np.vander(x, 4) @ rng.normal(size=(4, y.shape[1]))).astype(name.split()[1])
+    elif name == "constant":
+        y = np.ones_like(y) * rng.integers(0, 2, y.shape[1])
     elif name == "int16":
         y = (1000 * y).astype(np.int16)
     elif name == "strided":
@@ -130,8 +132,8 @@ def with_sklearn(name: str, n: int) -> Contest:
 
 def jobs() -> Iterator[Job]:
     for name in (
-        *("float64", "float32", "noiseless float32", "int16", "strided", "dates"),
-        *("sigma", "ridge", "own x", "own weights", "masks"),
+        *("float64", "float32", "noiseless float64", "noiseless float32", "constant", "int16"),
+        *("strided", "dates", "sigma", "ridge", "own x", "own weights", "masks"),
     ):
         yield Job(f"batch, {name}", partial(along_axis, name))
     yield Job("batch, one thread", partial(along_axis, "float64"), least=10**4, threads=1)

@@ -18,17 +18,8 @@ from ._polynomial import PolynomialFit
 from ._storage import VERSION, refuse_newer
 
 _STORED = (
-    "degree",
-    "ridge",
-    "weighting",
-    "coef",
-    "stderr",
-    "rss",
-    "n",
-    "route",
-    "curves",
-    "designs",
-    "hard",
+    *("degree", "ridge", "weighting"),
+    *("coef", "stderr", "rss", "n", "route", "curves", "designs", "hard"),
 )
 
 

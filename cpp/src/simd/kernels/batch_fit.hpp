@@ -40,8 +40,8 @@ class LaneFit {
     const Vec rough = usable * max(flag(design_.condition > kOnePassCondition),
                                    cancels(max(squares, first.gain)) - quiet());
     const Vec unvarying = usable * flag(squares == 0.0);
-    Vec polished{};  // every digit of b is right
-    Vec blurred{};   // rss is lost in rounding
+    Vec polished{};
+    Vec blurred{};  // rss is lost in rounding
     Vec flat{};
     if (any(rough + quiet() + unvarying)) {
       if (any(rough)) refine(rough);
@@ -111,7 +111,7 @@ class LaneFit {
     const Design<Fixed>& design = design_;
     const int K = design.terms();
     Vec gradient[kRoom];
-    Vec pull[kRoom];
+    Vec pull[kRoom];  // ridge times each power's coefficient
     for (int k = 0; k < K; ++k) gradient[k] = sums.T[k];
     for (int j = 0; design.ridge > 0.0 && j < K; ++j) {
       pull[j] = (power_coef(b_, j) + (j == 0 ? level_ : Vec{})) * design.ridge;
@@ -127,7 +127,7 @@ class LaneFit {
       if (k > 0) step.beyond_constant += z * z;
       if (k == 0) step.gain = step.beyond_constant + z * z;
     }
-    step.rss = sums.squares - step.gain;
+    step.rss = sums.squares - step.gain;  // less what the penalty grows by:
     for (int j = 0; design.ridge > 0.0 && j < K; ++j) {
       const Vec change = power_coef(step.b, j);
       step.rss -= change * (pull[j] * 2.0 + change * design.ridge);
@@ -145,6 +145,7 @@ class LaneFit {
     return 1.0 - flag(sum * design_.magnification <= rss_ * kMostCancellation);
   }
 
+  /// Fits the residuals, and corrects the flagged lanes.
   void refine(Vec lanes) {
     const int K = design_.terms();
     const LaneReader y = y_;
@@ -177,15 +178,16 @@ class LaneFit {
   /// Tells a constant from a series whose squares underflow.
   Vec is_flat() const {
     const LaneReader y = y_;
-    Vec largest{};
+    Vec distances{};
     for (std::size_t i = 0; i < design_.rows; ++i) {
       const Vec distance = magnitude(y[i] - level_);
-      largest += design_.table[i * design_.terms()] != 0.0 ? distance : Vec{};
+      distances += design_.table[i * design_.terms()] != 0.0 ? distance : Vec{};
     }
-    return flag(largest == 0.0);
+    return flag(distances == 0.0);
   }
 
-  /// Returns the flag of the lanes where that keeps its digits. `exact` flags data without noise.
+  /// Returns the flag of the lanes where that keeps its digits. `polished` flags those where every
+  /// digit of b is right, and `exact` data without noise.
   FASTCURVE_INLINE Vec convert_to_powers(Vec polished, Vec exact) {
     const Design<Fixed>& design = design_;
     const int K = design.terms();
