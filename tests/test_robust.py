@@ -42,6 +42,27 @@ def test_cubic_resists_30_percent_of_outliers_on_one_side(n, layout):
         assert fit.is_outlier(x, y)[bad].all()
 
 
+@pytest.mark.parametrize(("degree", "shift"), [("auto", 2), (3, 0.6)])
+def test_30_percent_of_outliers_that_agree_or_lie_close_seldom_win(degree, shift):
+    rng = np.random.default_rng(13)
+    failures = 0
+    for _ in range(200):
+        x, y = noisy(rng, 500)
+        y[:150] += shift
+        failures += error(fc.fit_polynomial(x, y, degree, robust=True)) > 0.05
+    assert failures <= 2
+
+
+@pytest.mark.parametrize("n", [20, 50])
+def test_an_automatic_degree_seldom_loses_a_steep_end(n):
+    rng = np.random.default_rng(14)
+    failures = 0
+    for _ in range(100):
+        x, y = noisy(rng, n, lambda x: np.exp(4 * x))
+        failures += np.abs(fc.fit_polynomial(x, y, "auto", robust=True)(x) - y).max() > 0.5
+    assert failures <= 1
+
+
 @pytest.mark.parametrize("far", [2, 10, 200])
 def test_line_resists_a_cluster_at_a_far_x(far):
     rng = np.random.default_rng(1)
@@ -119,6 +140,19 @@ def test_spline_ignores_spikes_and_keeps_a_narrow_peak(height):
         fit = fc.fit_spline(x, y + spikes, robust=True)
         assert error(fit, curve, x) <= 1.5 * error(fc.fit_spline(x, y), curve, x)
         assert fit(0.2) == pytest.approx(curve(0.2), abs=0.2)
+
+
+def test_spline_seldom_takes_a_chance_cluster_of_spikes_for_a_peak():
+    def curve(x):
+        return np.sin(3 * x) + 2 * np.exp(-0.5 * ((x - 0.2) / 0.03) ** 2)
+
+    rng = np.random.default_rng(15)
+    errors = []
+    for _ in range(100):
+        x, y = noisy(rng, 1000, curve)
+        y += (rng.random(1000) < 0.2) * rng.uniform(2, 6, 1000)
+        errors.append(error(fc.fit_spline(x, y, robust=True), curve, x))
+    assert np.percentile(errors, 93) < 0.04
 
 
 def test_spline_marks_nothing_in_noise_free_data():

@@ -1,5 +1,6 @@
 #include "robust/neighbours.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -34,6 +35,12 @@ constexpr double kLeanToMisfit = 2.0;
 // deviations.
 constexpr double kLeastLean = 0.5;
 constexpr double kLeastSpread = 1.5;
+// In standard deviations: noise does not carry a row from so far off to so near the curve.
+constexpr double kFarLean = 5.0;
+constexpr double kOnCurve = 2.0;
+// A real peak keeps nearly all of its rows, so losing this share of them is cause for a second
+// look.
+constexpr double kContested = 0.25;
 
 /// More rows mean more chances of an unlucky block, and narrower detail that many rows support.
 std::size_t grown(std::size_t usual, std::size_t n) {
@@ -54,6 +61,20 @@ double exceeded(const double* z, std::size_t n, double share, double least, cons
   return std::min(sizes[n - needed], std::numeric_limits<double>::max() / kLeanToMisfit);
 }
 
+/// How far nearly all of the residuals lie to this side. A curve that is far off misses every row
+/// of a stretch, while a chance cluster of outliers has good rows in between.
+double lean(const double* z, std::size_t n, double side, double scale) {
+  const double size =
+      exceeded(z, n, kNearlyAll, kLeastLean * scale, [side](double v) { return side * v; });
+  if (size <= kFarLean * scale) return size;
+  std::size_t missed = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    missed = std::abs(z[i]) > kOnCurve * scale ? missed + 1 : 0;
+    if (missed >= kNearlyAll * n) return size;
+  }
+  return 0.0;
+}
+
 std::shared_ptr<const Curve> misfit_steps(OrderedRows& rows, double scale, double share) {
   const std::vector<std::size_t> cuts = rows.cut(grown(kUsualCell, rows.size()));
   const std::size_t cells = cuts.size() - 1;
@@ -71,8 +92,7 @@ std::shared_ptr<const Curve> misfit_steps(OrderedRows& rows, double scale, doubl
   };
   for (const double side : {-1.0, 1.0}) {
     slide(2, [&](const double* values, std::size_t n) {
-      return kLeanToMisfit * exceeded(values, n, kNearlyAll, kLeastLean * scale,
-                                      [side](double v) { return side * v; });
+      return kLeanToMisfit * lean(values, n, side, scale);
     });
   }
   slide(kCellsOfMany, [&](const double* values, std::size_t n) {
@@ -108,6 +128,20 @@ std::shared_ptr<const Curve> median_curve(OrderedRows& rows, Flexibility flexibi
 
 std::shared_ptr<const Curve> find_misfit(OrderedRows& rows, double scale) {
   return misfit_steps(rows, scale, 1.0);
+}
+
+std::vector<std::size_t> unsupported_rows(OrderedRows& rows, const Curve& medians, double scale) {
+  const std::size_t n = rows.size();
+  const std::size_t span = std::min(n, 2 * grown(kUsualCell, n) + 1);
+  const double* u = rows.u();
+  rows.find_residuals(medians);
+  std::vector<std::size_t> found;
+  for (std::size_t i = 0; i < n; ++i) {
+    if (std::abs(rows.z()[i]) <= kFarLean * scale || u[i] == 0.0) continue;
+    const double* first = u + std::min(i - std::min(i, span / 2), n - span);
+    if (std::count(first, first + span, 0.0) >= kContested * span) found.push_back(i);
+  }
+  return found;
 }
 
 std::shared_ptr<const Curve> follow_neighbours(OrderedRows& rows, double scale) {

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "runtime/errors.hpp"
-#include "spline/part.hpp"
+#include "spline/part_summary.hpp"
 #include "spline/source.hpp"
 
 namespace fastcurve::core {

@@ -1,4 +1,4 @@
-#include "spline/part.hpp"
+#include "spline/part_summary.hpp"
 
 #include <algorithm>
 #include <cmath>
