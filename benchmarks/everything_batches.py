@@ -12,12 +12,13 @@ import xarray as xr
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
+from sklearn.utils import check_array
 
 import fastcurve as fc
 import fastcurve.dask
 import fastcurve.sklearn
 import fastcurve.xarray
-from everything_fits import ridge
+from everything_fits import inner_knots, lsq_spline, medians, ridge, searched
 from everything_inputs import Contest, Job, dates, in_days, points
 from harness import noisy_sine
 
@@ -121,6 +122,28 @@ def with_dask(n: int) -> Contest:
     return partial(fastcurve.dask.fit_polynomial, x, y, 3), {"normal equations": peer}
 
 
+def spline_with_dask(n: int) -> Contest:
+    x, y = (da.from_array(values, chunks=10**6) for values in points(n))
+    return partial(fastcurve.dask.fit_spline, x, y, knots=inner_knots(n), smoothing=0), {
+        "make_lsq_spline": lambda: lsq_spline(*da.compute(x, y), None)
+    }
+
+
+def piecewise_estimators(name: str, n: int) -> Contest:
+    """scikit-learn has no such estimators, so the peers only fit."""
+    x, y = points(n)
+    if name == "SegmentsRegressor":
+        ours, label, peer = (
+            fastcurve.sklearn.SegmentsRegressor(segments=2),
+            "pwlf fitfast",
+            searched,
+        )
+    else:
+        ours, label, peer = fastcurve.sklearn.MedianSplineRegressor(), "NumPy", medians
+    x = x[:, None]
+    return partial(ours.fit, x, y), {label: lambda: peer(check_array(x)[:, 0], y, None)}
+
+
 def with_sklearn(name: str, n: int) -> Contest:
     x, y = points(n)
     x = x[:, None]
@@ -143,5 +166,8 @@ def jobs() -> Iterator[Job]:
     yield Job("xarray.fit_polynomial", partial(with_xarray, False))
     yield Job("xarray.evaluate", partial(with_xarray, True))
     yield Job("dask.fit_polynomial", with_dask)
+    yield Job("dask.fit_spline", spline_with_dask)
+    for name in ("MedianSplineRegressor", "SegmentsRegressor"):
+        yield Job(f"sklearn.{name}", partial(piecewise_estimators, name), 1e5)
     for name in ("PolynomialRegressor", "SplineRegressor"):
         yield Job(f"sklearn.{name}", partial(with_sklearn, name), 1e6)

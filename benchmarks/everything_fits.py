@@ -92,6 +92,20 @@ def searched(x: np.ndarray, y: np.ndarray, w: Any) -> object:
     return pwlf.PiecewiseLinFit(x, y, weights=root(w), seed=1).fitfast(2, pop=2)
 
 
+def searched_with_errors(x: np.ndarray, y: np.ndarray, _: None) -> object:
+    model = pwlf.PiecewiseLinFit(x, y, seed=1)
+    model.fitfast(2, pop=2)
+    return model.standard_errors("non-linear")
+
+
+def merged_halves(x: np.ndarray, y: np.ndarray) -> object:
+    first, second, middle = fc.CurveFitting(3), fc.CurveFitting(3), len(x) // 2
+    first.add(x[:middle], y[:middle])
+    second.add(x[middle:], y[middle:])
+    first.merge(second)
+    return first.solve().coef
+
+
 def contest(ours: Callable[..., object], peers: dict[str, Peer], name: str, n: int) -> Contest:
     given = form(name, n)
     return partial(ours, given.x, given.y, **given.options), {
@@ -148,6 +162,14 @@ def option_jobs() -> Iterator[Job]:
     yield job("fc.polyfit", partial(fc.polyfit, deg=3), "polyfit", polyfit)
     yield job("CurveFitting.MAP", fc.CurveFitting(3).MAP, "polyfit", polyfit)
     yield job("CurveFitting.add and solve", partial(in_chunks, degree=3), "polyfit", polyfit)
+    yield job("CurveFitting.merge", merged_halves, "polyfit", polyfit)
+    yield job(
+        "2 segments with intervals",
+        lambda x, y: fc.fit_segments(x, y, 2).breakpoint_intervals(),
+        "pwlf fitfast",
+        searched_with_errors,
+        1e5,
+    )
     yield job(
         "median spline, threshold", partial(fc.fit_median_spline, threshold=0.5), "NumPy", medians
     )
