@@ -109,15 +109,20 @@ std::vector<Pile> pile_up(const Rows& rows, std::size_t begin, std::size_t end,
   std::vector<Pile> piles(edges.size());
   std::array<std::uint32_t, Rows::kTileRows> passed;
   std::array<double, Rows::kTileRows> x;
+  std::array<double, Rows::kTileRows> y;
   std::array<std::uint32_t, Rows::kTileRows> bins;
   rows.for_each_tile(begin, end, [&](const simd::Tile tile, std::size_t) {
     const std::size_t count = sieve(tile, passed.data());
-    for (std::size_t at = 0; at < count; ++at) x[at] = tile.x[passed[at]];
+    // In a loop of their own, the cache misses on y overlap.
+    for (std::size_t at = 0; at < count; ++at) {
+      x[at] = tile.x[passed[at]];
+      y[at] = tile.y[passed[at]];
+    }
     edges.index().locate(x.data(), count, bins.data());
     for (std::size_t at = 0; at < count; ++at) {
       const std::size_t i = passed[at];
       const bool is_left_out =
-          std::isunordered(x[at], tile.y[i]) || (tile.w != nullptr && !(tile.w[i] > 0.0));
+          std::isunordered(x[at], y[at]) || (tile.w != nullptr && !(tile.w[i] > 0.0));
       if (wanted[bins[at]] == 0 || is_left_out) continue;
       Pile& pile = piles[bins[at]];
       const Row row = convert(tile, i);
