@@ -14,17 +14,6 @@ FASTCURVE_INLINE Vec load_as_doubles(const Number* from) {
   return load(values);
 }
 
-/// Asks for the memory of from[offset]. It may lie beyond the array: a hint cannot fault.
-template <class Number>
-FASTCURVE_INLINE void prefetch_at([[maybe_unused]] const Number* from,
-                                  [[maybe_unused]] std::ptrdiff_t offset) {
-#if FASTCURVE_LANES > 1
-  const std::size_t address = reinterpret_cast<std::size_t>(from) + offset * sizeof(Number);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array
-  __builtin_prefetch(reinterpret_cast<const void*>(address));
-#endif
-}
-
 /// Over `count` series from `first` on. Spare lanes repeat the last one.
 class LaneReader {
  public:

@@ -30,15 +30,21 @@ FASTCURVE_INLINE Vec load(const double* from) {
 
 FASTCURVE_INLINE void store(double* to, Vec v) { memcpy(to, &v, sizeof v); }
 
-/// Asks for the memory that a scan will reach soon. It may lie beyond the array: a hint cannot
-/// fault.
-FASTCURVE_INLINE void prefetch_ahead([[maybe_unused]] const double* at) {
+/// Asks for the memory of from[offset]. It may lie beyond the array: a hint cannot fault.
+template <class Number>
+FASTCURVE_INLINE void prefetch_at([[maybe_unused]] const Number* from,
+                                  [[maybe_unused]] std::ptrdiff_t offset) {
 #if FASTCURVE_LANES > 1
-  constexpr std::size_t kBytesAhead = 1024;
-  const std::size_t address = reinterpret_cast<std::size_t>(at) + kBytesAhead;
+  const std::size_t address = reinterpret_cast<std::size_t>(from) + offset * sizeof(Number);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array
   __builtin_prefetch(reinterpret_cast<const void*>(address));
 #endif
+}
+
+/// For the memory that a scan will reach soon.
+FASTCURVE_INLINE void prefetch_ahead(const double* at) {
+  constexpr std::ptrdiff_t kEntriesAhead = 128;
+  prefetch_at(at, kEntriesAhead);
 }
 
 FASTCURVE_INLINE double lane(Vec v, int index) {
