@@ -48,13 +48,15 @@ CellSums sum_range(const Rows& rows, std::size_t begin, std::size_t end, const C
   const double* pilot_values = pilot != nullptr ? fitted.data() : nullptr;
   rows.for_each_tile(begin, end, [&](const simd::Tile& raw, std::size_t first_row) {
     const simd::Tile tile = rows.checked(raw, first_row, space);
-    for (std::size_t at = 0; at < tile.n; at += simd::kCellRun) {
-      const simd::Tile run{tile.x + at, tile.y + at, tile.w != nullptr ? tile.w + at : nullptr,
-                           std::min(simd::kCellRun, tile.n - at), false};
+    for (std::size_t at = 0, n = 0; at < tile.n; at += n) {
+      const std::size_t most = std::min(simd::kCellRun, tile.n - at);
+      const CellIndex::Run common = cells.index().leading_run(tile.x + at, most);
+      n = common.count > 0 ? common.count : most;
+      const simd::Tile run{tile.x + at, tile.y + at, tile.w != nullptr ? tile.w + at : nullptr, n,
+                           false};
       if (pilot != nullptr) pilot->evaluate_tile(run.x, run.n, fitted.data());
-      const std::ptrdiff_t common = cells.index().common_cell(run.x, run.n);
-      if (common >= 0) {
-        summer.one_cell(run, pilot_values, common, task);
+      if (common.count > 0) {
+        summer.one_cell(run, pilot_values, common.cell, task);
       } else {
         cells.index().locate(run.x, run.n, found.data());
         summer.scatter(run, pilot_values, found.data(), task);

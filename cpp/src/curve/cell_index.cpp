@@ -77,11 +77,4 @@ CellIndex::Run CellIndex::leading_run(const double* x, std::size_t n) const {
   return {cell, simd::kernels().all_within(x, count, range.lower, range.upper) ? count : 0};
 }
 
-std::ptrdiff_t CellIndex::common_cell(const double* x, std::size_t n) const {
-  const std::uint32_t cell = locate(x[0]);
-  const auto [lower, upper] = bounds(cell);
-  const bool likely = x[n - 1] >= lower && x[n - 1] < upper;
-  return likely && simd::kernels().all_within(x, n, lower, upper) ? std::ptrdiff_t{cell} : -1;
-}
-
 }  // namespace fastcurve::core

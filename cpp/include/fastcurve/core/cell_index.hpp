@@ -24,9 +24,6 @@ class CellIndex {
   void locate(const double* x, std::size_t n, std::uint32_t* cell) const;
   std::uint32_t locate(double x) const;
 
-  /// The cell that holds every one of n >= 1 values, or -1: quick for a short run of sorted x.
-  std::ptrdiff_t common_cell(const double* x, std::size_t n) const;
-
   /// The first `count` values all lie in `cell`.
   struct Run {
     std::size_t cell;
