@@ -12,8 +12,9 @@
 namespace fastcurve::core {
 namespace {
 
-// Below kNoWeightFrom by more than rounding.
+// Beside kNoWeightFrom by more than rounding.
 constexpr double kSurelyWeighed = 0.999 * kNoWeightFrom;
+constexpr double kSurelyRejected = 1.001 * kNoWeightFrom;
 
 /// Calls take(i, ratio) with the ratio that `Robustness` describes, for each residual whose ratio
 /// may be over `least`. The scale alone rules out most, and NaN.
@@ -42,8 +43,14 @@ void for_large_ratios(const Fit& fit, const Robustness& rule, const double* x, c
     for (std::size_t k = 0; k < count; ++k) {
       const std::size_t i = doubtful[k];
       const double root = root_w != nullptr ? root_w[i] : 1.0;
-      const double noise = rule.reach * length(1.0, root * error[k]);
-      take(i, std::abs(z[i]) / length(noise, misfit[k] + root * rule.rounding));
+      const double slack = misfit[k] + root * rule.rounding;
+      // The plain sum of the terms is at least their length, and settles gross outliers.
+      const double sum = rule.reach * (1.0 + root * error[k]) + std::abs(slack);
+      if (std::abs(z[i]) > kSurelyRejected * sum) {
+        take(i, HUGE_VAL);
+      } else {
+        take(i, std::abs(z[i]) / length(rule.reach * length(1.0, root * error[k]), slack));
+      }
     }
   }
 }
