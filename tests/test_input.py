@@ -17,7 +17,7 @@ sizes = pytest.mark.parametrize("n", [30, 70_001])
 
 
 def unaligned(values):
-    return np.frombuffer(b"\0" + values.tobytes(), offset=1)
+    return np.frombuffer(b"\0" + values.tobytes(), values.dtype, offset=1).reshape(values.shape)
 
 
 FORMS = {
@@ -222,3 +222,19 @@ def test_polynomial_fit_needs_under_8_mb_beyond_its_input():
         print(grown * (1 if sys.platform == "darwin" else 1024))
     """)
     assert int(grown) < 8e6
+
+
+def test_unaligned_dates_labels_and_grids_give_the_same_bits():
+    rng = np.random.default_rng(0)
+    days, y, labels = np.arange(60).astype("M8[D]"), rng.normal(size=(60, 9)), np.arange(60) % 3
+
+    def results(form):
+        return [
+            fc.fit_polynomial_batch(form(days), form(y), 2, weights=form(y**2))(form(days)),
+            fc.fit_polynomial_batch(days, form(y[:, 0]), 1, groups=form(labels)).coef,
+            fc.fit_polynomial_batch(days, y[:, 0], 1, groups=form(labels * 10**12)).coef,
+            fc.polyfit(form(y[:, 0]), form(y), 2),
+        ]
+
+    for found, expected in zip(results(unaligned), results(np.array), strict=True):
+        assert found.tolist() == expected.tolist()

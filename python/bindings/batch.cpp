@@ -158,7 +158,7 @@ void register_arrays(py::module_& module) {
 }  // namespace
 
 void register_batch(py::module_& module) {
-  using Labels = py::array_t<std::int64_t, py::array::c_style | py::array::forcecast>;
+  using Labels = py::array_t<std::int64_t, kPlain | py::array::forcecast>;
   py::classh<core::Groups>(module, "Groups")
       .def(py::init([](const Labels& labels, std::int64_t least, std::size_t range) {
         const auto n = static_cast<std::size_t>(labels.size());

@@ -25,8 +25,11 @@ inline Pair to_pair(core::Interval range) { return {range.lower, range.upper}; }
 core::Weighting to_weighting(const std::string& name);
 const char* weighting_name(core::Weighting weighting);
 
-/// Contiguous float64; anything else is converted.
-using Doubles = py::array_t<double, py::array::c_style | py::array::forcecast>;
+/// NumPy's flags for an array that a plain pointer can read.
+inline constexpr int kPlain = py::array::c_style | int{py::detail::npy_api::NPY_ARRAY_ALIGNED_};
+
+/// Plain float64; anything else is converted.
+using Doubles = py::array_t<double, kPlain | py::array::forcecast>;
 
 /// A view of a 1-d array of a real type in native byte order.
 core::Column to_column(py::handle array);
@@ -85,7 +88,9 @@ struct pybind11::detail::type_caster<fastcurve::bindings::Doubles> {
   type_caster() : value(reinterpret_steal<Doubles>(handle())) {}
 
   bool load(handle source, bool /*convert*/) {
-    value = Doubles::check_(source) ? reinterpret_borrow<Doubles>(source) : Doubles::ensure(source);
+    const bool plain =
+        Doubles::check_(source) && check_flags(source.ptr(), fastcurve::bindings::kPlain);
+    value = plain ? reinterpret_borrow<Doubles>(source) : Doubles::ensure(source);
     return static_cast<bool>(value);
   }
   static handle cast(const Doubles& values, return_value_policy /*policy*/, handle /*parent*/) {

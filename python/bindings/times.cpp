@@ -8,9 +8,7 @@ namespace {
 /// A datetime64 or timedelta64 array, copied unless it is contiguous and aligned.
 class Ticks {
  public:
-  explicit Ticks(py::handle times)
-      : array_(py::array::ensure(times,
-                                 py::array::c_style | py::detail::npy_api::NPY_ARRAY_ALIGNED_)) {
+  explicit Ticks(py::handle times) : array_(py::array::ensure(times, kPlain)) {
     if (!array_) throw std::bad_alloc();
     const char kind = array_.dtype().kind();
     if (kind != 'M' && kind != 'm') throw py::type_error("ticks must be dates or durations");
