@@ -8,6 +8,7 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import everything_batches
 import everything_fits
@@ -60,8 +61,10 @@ def time_jobs(words: list[str], sizes: list[int], pace: Pace, suffix: str = "") 
 
 def time_capped(words: list[str], sizes: list[int], pace: Pace, cap: str) -> list[Result]:
     """Time the jobs on plain input in a new process, as the cap is read at import."""
-    os.environ["FASTCURVE_SIMD"] = cap
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    with (
+        mock.patch.dict(os.environ, FASTCURVE_SIMD=cap),
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
+    ):
         return pool.submit(time_jobs, [*words, "float64"], sizes, pace, f", {cap}").result()
 
 
