@@ -19,7 +19,9 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 /// False for NaN too.
 bool is_good(double x, double y, double w) {
   // Without branches, which scattered gaps would defeat.
-  return (std::abs(x) < kInfinity) & (std::abs(y) < kInfinity) & (w > 0.0) & (w < kInfinity);
+  const bool finite_x = std::abs(x) < kInfinity;
+  const bool finite_y = std::abs(y) < kInfinity;
+  return finite_x & finite_y & (w > 0.0) & (w < kInfinity);
 }
 
 double weight_at(const simd::Tile& tile, std::size_t i) {
