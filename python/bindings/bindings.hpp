@@ -21,9 +21,8 @@ using Pair = std::pair<double, double>;
 inline core::Interval to_interval(const Pair& ends) { return {ends.first, ends.second}; }
 inline Pair to_pair(core::Interval range) { return {range.lower, range.upper}; }
 
-/// The names are "none", "weights" and "sigma".
+/// The inverse of core::weighting_name.
 core::Weighting to_weighting(const std::string& name);
-const char* weighting_name(core::Weighting weighting);
 
 /// NumPy's flags for an array that a plain pointer can read.
 inline constexpr int kPlain = py::array::c_style | int{py::detail::npy_api::NPY_ARRAY_ALIGNED_};

@@ -22,12 +22,6 @@ core::Element to_element(const py::dtype& dtype) {
 
 }  // namespace
 
-const char* weighting_name(core::Weighting weighting) {
-  return weighting == core::Weighting::none      ? "none"
-         : weighting == core::Weighting::weights ? "weights"
-                                                 : "sigma";
-}
-
 core::Weighting to_weighting(const std::string& name) {
   for (const auto weighting :
        {core::Weighting::none, core::Weighting::weights, core::Weighting::sigma}) {

@@ -99,7 +99,7 @@ class TimeAxis(Axis):
 
     def numbers(self, x: Any, name: str = "x") -> Floats:
         if type(x) is ndarray and x.dtype == self._dtype:
-            return _core.tick_offsets(x, *self._own_scale)
+            return self.offsets(x)
         array, mask = read_x(x, name)
         if array.dtype.kind != self._dtype.kind:
             if array.dtype.kind in "fO" and np.isnan(as_floats(array, mask, name)).all():

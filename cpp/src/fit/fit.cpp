@@ -112,14 +112,16 @@ void Fit::confidence_band(const double* x, std::size_t n, double level, double* 
   band(x, n, level, nullptr, lower, upper);
 }
 
+void Fit::require_weighting(Weighting of_points, const char* task) const {
+  if (of_points != Weighting::none || statistics_.weighting == Weighting::none) return;
+  const char* given = weighting_name(statistics_.weighting);
+  refuse("this fit was given ", given, ", so ", task, ": pass ", given);
+}
+
 void Fit::prediction_band(const double* x, std::size_t n, double level, Weighting weighting,
                           const Column& spread, double* lower, double* upper) const {
-  const char* name = weighting == Weighting::sigma ? "sigma" : "weights";
-  if (weighting == Weighting::none && statistics_.weighting != Weighting::none) {
-    const char* given = statistics_.weighting == Weighting::sigma ? "sigma" : "weights";
-    refuse("this fit was given ", given, ", so a prediction band needs the same for the new ",
-           "points: pass ", given);
-  }
+  require_weighting(weighting, "a prediction band needs the same for the new points");
+  const char* name = weighting_name(weighting);
   if (weighting != Weighting::none && spread.size != n) {
     refuse("x and ", name, " must have the same length, got ", n, " and ", spread.size);
   }

@@ -68,7 +68,7 @@ Rows::Rows(const Data& data)
     }
   };
   check_length(data.y, data.y_name);
-  if (data.weighting != Weighting::none) check_length(data.w, weight_name());
+  if (data.weighting != Weighting::none) check_length(data.w, weighting_name(data_.weighting));
   if (data.mask.data != nullptr) check_length(data.mask, "the mask");
 
   for (std::size_t i = 0; data.weighting == Weighting::sigma && i < size(); ++i) {
@@ -78,10 +78,6 @@ Rows::Rows(const Data& data)
       break;
     }
   }
-}
-
-const char* Rows::weight_name() const {
-  return data_.weighting == Weighting::sigma ? "sigma" : "weights";
 }
 
 // buffer: (4, n). read(column, space) gives n entries of the column, in `space` if it must.
@@ -135,7 +131,7 @@ void Rows::refuse_unless_left_out(const simd::Tile& tile, std::size_t i, std::si
            " and others near ", power_of_two(sigma_exponent_));
   }
   const std::pair<const char*, double> values[] = {
-      {"x", tile.x[i]}, {data_.y_name, tile.y[i]}, {weight_name(), w}};
+      {"x", tile.x[i]}, {data_.y_name, tile.y[i]}, {weighting_name(data_.weighting), w}};
   for (const auto& [name, value] : values) {
     if (std::isinf(value)) refuse(name, " must be finite, got ", value, " at index ", row);
   }

@@ -75,7 +75,6 @@ class Rows {
   template <class Read>
   simd::Tile assemble(std::size_t n, double* buffer, const Read& read) const;
   void refuse_unless_left_out(const simd::Tile& tile, std::size_t i, std::size_t row) const;
-  const char* weight_name() const;
 
   Data data_;
   bool in_place_;

@@ -72,10 +72,7 @@ void weigh(const Fit& fit, const Robustness& rule, const double* x, const double
 
 void Fit::find_outliers(const Data& data, bool* is_outlier) const {
   if (!robustness_) throw std::logic_error("only a robust fit has outliers");
-  if (data.weighting == Weighting::none && statistics_.weighting != Weighting::none) {
-    const char* given = statistics_.weighting == Weighting::sigma ? "sigma" : "weights";
-    refuse("this fit was given ", given, ", so telling outliers needs the same: pass ", given);
-  }
+  require_weighting(data.weighting, "telling outliers needs the same");
   const Rows rows(data);
   // Against an estimated scale, a known sigma is the weight (scale / sigma)^2.
   const bool relative =

@@ -26,6 +26,11 @@ enum class Weighting {
   sigma,    // known standard deviations: w = 1 / sigma^2
 };
 
+inline const char* weighting_name(Weighting weighting) {
+  if (weighting == Weighting::none) return "none";
+  return weighting == Weighting::sigma ? "sigma" : "weights";
+}
+
 /// The rows of one fit. A masked row or one of weight zero is left out, whatever it holds.
 struct Data {
   Column x;

@@ -85,6 +85,9 @@ class Fit {
   void find_outliers(const Data& data, bool* is_outlier) const;
 
  private:
+  /// Throws if this fit is weighted and the points that `task` is about are not.
+  void require_weighting(Weighting of_points, const char* task) const;
+
   /// new_point(begin, n, out) writes the standard deviations of those new points.
   void band(const double* x, std::size_t n, double level,
             const std::function<void(std::size_t, std::size_t, double*)>& new_point, double* lower,
