@@ -14,7 +14,7 @@ import fastcurve
 
 ROOT = Path(__file__).resolve().parent.parent
 MODULES = ["fastcurve"] + [
-    f"fastcurve.{module.name}" for module in pkgutil.iter_modules(fastcurve.__path__)
+    module.name for module in pkgutil.walk_packages(fastcurve.__path__, "fastcurve.")
 ]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SCRIPT = runpy.run_path(str(ROOT / "docs/pictures.py"))

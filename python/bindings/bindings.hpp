@@ -33,7 +33,7 @@ using Doubles = py::array_t<double, kPlain | py::array::forcecast>;
 /// A view of a 1-d array of a real type in native byte order.
 core::Column to_column(py::handle array);
 
-/// A view of the tuple that `fastcurve._input.Data` describes.
+/// A view of the tuple that `fastcurve._input.rows.Data` describes.
 core::Data to_data(const py::tuple& data);
 
 std::vector<double> to_vector(const Doubles& values);

@@ -8,17 +8,17 @@
 
 from ._batch import PolynomialBatch, fit_polynomial_batch
 from ._config import __version__, get_num_threads, set_num_threads, show_config
-from ._curve import Curve
-from ._curve_fitting import CurveFitting
-from ._fit import Fit
-from ._least_squares import LeastSquaresFit
-from ._median_spline import MedianSplineFit, fit_median_spline
-from ._piecewise_linear import PiecewiseLinearFit
-from ._polyfit import polyfit
-from ._polynomial import PolynomialFit, fit_polynomial
-from ._segments import SegmentsFit, fit_segments
-from ._spline import SplineFit, fit_spline
-from ._storage import _from_saved, from_json  # noqa: F401 (pickles name the first)
+from ._fits.curve import Curve
+from ._fits.curve_fitting import CurveFitting
+from ._fits.fit import Fit
+from ._fits.least_squares import LeastSquaresFit
+from ._fits.median_spline import MedianSplineFit, fit_median_spline
+from ._fits.piecewise_linear import PiecewiseLinearFit
+from ._fits.polyfit import polyfit
+from ._fits.polynomial import PolynomialFit, fit_polynomial
+from ._fits.segments import SegmentsFit, fit_segments
+from ._fits.spline import SplineFit, fit_spline
+from ._output.storage import _from_saved, from_json  # noqa: F401 (pickles name the first)
 
 __all__ = [
     "Curve",

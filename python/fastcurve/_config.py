@@ -1,7 +1,7 @@
 """Threads, and how the library was built."""
 
 from . import _core
-from ._options import whole_number
+from ._input.options import whole_number
 
 __version__ = _core.build_info()["version"]
 

@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core, _polynomial
-from ._arrays import Floats
-from ._curve_fitting import CurveFitting
-from ._input import Data, NanPolicy
-from ._options import real_number
-from ._partitions import Partitions
-from ._polynomial import Degree, PolynomialFit, Through, highest_degree, through_points
-from ._spline import Smoothing, SplineFit, spline_options
+from . import _core
+from ._fits import polynomial
+from ._fits.curve_fitting import CurveFitting
+from ._fits.polynomial import Degree, PolynomialFit, Through, highest_degree, through_points
+from ._fits.spline import Smoothing, SplineFit, spline_options
+from ._input.arrays import Floats
+from ._input.options import real_number
+from ._input.partitions import Partitions
+from ._input.rows import Data, NanPolicy
 
 __all__ = ["fit_polynomial", "fit_spline"]
 
@@ -62,7 +63,7 @@ def fit_polynomial(
     points = [] if through is None else through_points(through, partitions.axis)
     # A rehearsal on a few points refuses bad options before the pass, which may take hours.
     few = np.linspace(-1, 1, highest + 1 + len(points))
-    _polynomial.fit_polynomial(few, few, degree, ridge=ridge, through=points)
+    polynomial.fit_polynomial(few, few, degree, ridge=ridge, through=points)
 
     fitting = partitions.reduce(partial(_summarise, highest), _merge)
     return PolynomialFit(fitting._fitting.solve(ridge, points, choose), partitions.axis)

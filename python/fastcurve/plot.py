@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, Floats, Mask, floats
-from ._curve import Curve
 from ._extras import needs
-from ._fit import Fit
-from ._least_squares import LeastSquaresFit
-from ._options import real_number, whole_number
-from ._piecewise_linear import PiecewiseLinearFit
+from ._fits.curve import Curve
+from ._fits.fit import Fit
+from ._fits.least_squares import LeastSquaresFit
+from ._fits.piecewise_linear import PiecewiseLinearFit
+from ._input.arrays import Array, Floats, Mask, floats
+from ._input.options import real_number, whole_number
 
 with needs("plot"):
     import matplotlib.pyplot as plt

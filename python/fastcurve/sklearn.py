@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import Fit, fit_median_spline, fit_polynomial, fit_segments, fit_spline
-from ._arrays import Array, Floats
-from ._dates import read_x
 from ._extras import needs
-from ._input import NanPolicy
-from ._polynomial import Degree, Through
+from ._fits.polynomial import Degree, Through
+from ._input.arrays import Array, Floats
+from ._input.dates import read_x
+from ._input.rows import NanPolicy
 
 with needs("sklearn"):
     from sklearn.base import BaseEstimator, RegressorMixin

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Floats
-from ._axis import NUMBERS, Axis, TimeAxis
 from ._batch import fit_polynomial_batch
-from ._dates import read_x
 from ._extras import needs
-from ._input import NanPolicy, refuse_both
-from ._options import whole_number
+from ._input.arrays import Array, Floats
+from ._input.axis import NUMBERS, Axis, TimeAxis
+from ._input.dates import read_x
+from ._input.options import whole_number
+from ._input.rows import NanPolicy, refuse_both
 
 with needs("xarray"):
     import xarray as xr

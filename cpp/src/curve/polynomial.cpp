@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "curve/newton_basis.hpp"
 #include "linalg/finite.hpp"
 #include "linalg/wide.hpp"
-#include "polynomial/basis.hpp"
 #include "runtime/errors.hpp"
 #include "simd/kernels.hpp"
 

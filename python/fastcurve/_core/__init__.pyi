@@ -1,8 +1,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, overload
 
-from .._arrays import Array, Floats, Mask
-from .._input import Data
+from .._input.arrays import Array, Floats, Mask
+from .._input.rows import Data
 from .batch import *  # noqa: F403
 from .polyfit import *  # noqa: F403
 from .segments import *  # noqa: F403

@@ -1,5 +1,5 @@
-from .._arrays import Array, Floats
-from .._input import Data
+from .._input.arrays import Array, Floats
+from .._input.rows import Data
 from . import PolynomialFit
 
 class Groups:

@@ -1,4 +1,4 @@
-from .._arrays import Array, Floats
+from .._input.arrays import Array, Floats
 
 def polyfit(
     x: Array, y: Array, w: Array | None, degree: int, cov: bool, /

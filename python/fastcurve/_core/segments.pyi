@@ -1,7 +1,7 @@
 from collections.abc import Callable
 
-from .._arrays import Floats
-from .._input import Data
+from .._input.arrays import Floats
+from .._input.rows import Data
 from . import Fit
 
 __all__ = ["MOST_SEGMENTS", "SegmentsFit", "fit_segments", "intercepts_of", "slopes_of"]

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 
-from .._arrays import Floats
-from .._input import Data
+from .._input.arrays import Floats
+from .._input.rows import Data
 from . import Fit
 
 MOST_KNOTS: int

@@ -1,0 +1,113 @@
+#include "models/polynomial/plan.hpp"
+
+#include <cmath>
+
+#include "curve/newton_basis.hpp"
+#include "runtime/errors.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+// Interpolating noise magnifies it. Zero is the better pilot unless the interpolant removes most of
+// y.
+constexpr double kPilotGain = 4.0;
+
+/// The polynomial through the nodes, by forward substitution.
+std::vector<double> interpolant(const Plan& plan) {
+  const Points& nodes = plan.nodes;
+  std::vector<double> coef(nodes.size());
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    double rest = nodes.y[i] * plan.y_scale;
+    double basis = 1.0;
+    for (std::size_t k = 0; k < i; ++k) {
+      const double scale = plan.basis.scales[k];
+      rest -= coef[k] * basis;
+      basis *= nodes.x[i] * scale - nodes.x[k] * scale;
+    }
+    coef[i] = rest / basis;
+  }
+  return coef;
+}
+
+bool pilot_helps(const Points& candidates, const Plan& plan) {
+  std::vector<double> values(candidates.size());
+  Polynomial(plan.basis, plan.pilot, {})
+      .evaluate(candidates.x.data(), values.size(), values.data());
+  double before = 0.0;
+  double after = 0.0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double w = candidates.w[i] * plan.w_scale;
+    const double y = candidates.y[i] * plan.y_scale;
+    before += w * y * y;
+    after += w * (y - values[i]) * (y - values[i]);
+  }
+  return kPilotGain * after < before;
+}
+
+/// Keeps only the Leja points and the largest |y|.
+void thin(Points& points, int degree) {
+  if (points.size() == 0) return;
+  Points kept = leja_points(points, degree + 1);
+  const std::size_t at = largest_y(points);
+  kept.push_back(points.x[at], points.y[at], points.w[at]);
+  points.clear();
+  points.append(kept);
+}
+
+}  // namespace
+
+void refuse_range() {
+  refuse("x or the weights span too many orders of magnitude to be fitted in double precision");
+}
+
+Plan make_plan(const Rows& rows, const Points& candidates, int degree) {
+  Plan plan;
+  plan.nodes = leja_points(candidates, degree + 1);
+  plan.basis = newton_basis(plan.nodes.x);
+  plan.y_scale = unit_scale(candidates.y[largest_y(candidates)]);
+  if (rows.data().weighting != Weighting::none) {
+    const auto [lightest, heaviest] = std::minmax_element(plan.nodes.w.begin(), plan.nodes.w.end());
+    plan.w_scale = power_of_two(-(exponent_of(*lightest) + exponent_of(*heaviest)) / 2);
+  }
+  plan.pilot = interpolant(plan);
+  if (!pilot_helps(candidates, plan)) std::fill(plan.pilot.begin(), plan.pilot.end(), 0.0);
+  return plan;
+}
+
+Points survey(const Rows& rows, int degree) {
+  const Chunks chunks(rows.size());
+  const double nanoseconds_per_row = 4.0 + 0.3 * degree;
+  std::vector<Points> winners(chunks.count());
+  parallel_for(chunks.count(), threads_for(nanoseconds_per_row * rows.size()), [&](std::size_t c) {
+    Points field;
+    rows.for_each_tile(chunks.begin(c), chunks.end(c),
+                       [&](const simd::Tile& tile, std::size_t row) {
+                         rows.append_checked(tile, row, field);
+                         thin(field, degree);
+                       });
+    winners[c] = field;
+  });
+  Points finalists;
+  for (const Points& points : winners) finalists.append(points);
+  thin(finalists, degree);
+  return finalists;
+}
+
+void weigh_by_mass(Points& candidates, const NewtonBasis& basis, const WideMatrix& A,
+                   int weight_exponent) {
+  // N^T A^-1 N is the sum of the squares of the orthonormal polynomials.
+  const WideMatrix orthonormal = invert_upper(cholesky(A)) * ldexp(Wide(1.0), weight_exponent / 2);
+  Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(candidates.size());
+  Eigen::ArrayXd values(candidates.size());
+  for (int k = 0; k < basis.size(); ++k) {
+    Polynomial(basis, to_doubles(orthonormal.col(k)), {})
+        .evaluate(candidates.x.data(), candidates.size(), values.data());
+    squares += values.square();
+  }
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    const double mass = 1.0 / squares[i];
+    if (std::isfinite(mass) && mass > candidates.w[i]) candidates.w[i] = mass;
+  }
+}
+
+}  // namespace fastcurve::core

@@ -1,0 +1,13 @@
+// From a summary to a fit.
+#pragma once
+
+#include "models/polynomial/summary.hpp"
+
+namespace fastcurve::core {
+
+/// Throws if the options are bad whatever the data.
+void check_options(const PolynomialOptions& options, int degree);
+
+PolynomialFit solve_summary(const Summary& summary, int degree, const PolynomialOptions& options);
+
+}  // namespace fastcurve::core

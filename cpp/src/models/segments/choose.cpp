@@ -1,0 +1,134 @@
+#include "models/segments/choose.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "fastcurve/core/segments.hpp"
+#include "inference/criterion.hpp"
+
+namespace fastcurve::core::segments {
+namespace {
+
+// A known chain with more segments is too dear to find again from one segment up.
+constexpr int kMostSegmentsToRestart = 2 * kFewSegments;
+// Many segments that leave so many times the noise's RSS are only a step to more, and their descent
+// may stop at a gain of this share.
+constexpr double kFarAboveNoise = 1.1;
+constexpr double kHastyGain = 1e-2;
+
+/// About the RSS that noise alone would leave, from separate lines through many short runs.
+double noise_rss(const Table& table, std::int64_t rows) {
+  constexpr int kCellsPerRun = 4;
+  const int runs = std::clamp(table.size() / kCellsPerRun, 1, 4 * kMostSegments);
+  const auto edge = [&](std::int64_t run) { return static_cast<int>(run * table.size() / runs); };
+  double rss = 0.0;
+  for (int run = 0; run < runs; ++run) rss += table.range(edge(run), edge(run + 1)).rss;
+  return rss * static_cast<double>(rows) / std::max(1.0, static_cast<double>(rows) - 2.0 * runs);
+}
+
+int most_segments(const Table& table, const Goal& goal) {
+  const std::int64_t room =
+      goal.min_points > 0 ? (table.distinct() - 1) / (goal.min_points - 1) : table.distinct();
+  return static_cast<int>(std::clamp<std::int64_t>(
+      std::min({room, table.distinct() / 2, std::int64_t{table.size() - 1}}), 1, kMostSegments));
+}
+
+/// Quick searches for one count of segments after another, and full ones for those that score well.
+class Ladder {
+ public:
+  Ladder(const Table& table, const Goal& goal)
+      : table_(table), goal_(goal), most_(most_segments(table, goal)) {}
+
+  Chain choose(const Knots& known) {
+    const int count = static_cast<int>(known.size()) - 1;
+    if (count > kMostSegmentsToRestart && count <= most_) {
+      chosen_ = count;
+      rung(count).try_start(known);
+      descend(kPatience);
+      climb({}, false);
+    } else {
+      rung(1).explore();
+      climb(known, true);
+    }
+    explore_near_chosen();
+    return rung(chosen_).finish();
+  }
+
+ private:
+  Search& rung(int k) { return rungs_.try_emplace(k, table_, goal_, k).first->second; }
+  double score(double rss, int k) const {
+    return information_criterion(std::max(rss, goal_.rss_floor), goal_.rows, 2.0 * k);
+  }
+  double score(int k) { return score(rung(k).best().rss, k); }
+
+  /// Adds segments for as long as more might score better, and at least up to those of `known`.
+  void climb(const Knots& known, bool with_grids) {
+    const double noise = noise_rss(table_, goal_.rows);
+    std::optional<Grid> grid;
+    for (int k = chosen_ + 1, covered = 0; k <= most_; ++k) {
+      const int ahead = static_cast<int>(known.size()) - 1 - k;
+      const double hope = k <= chosen_ + kPatience || ahead >= 0 ? 0.0 : noise;
+      if (!(score(hope, k) < score(chosen_))) break;
+      if (with_grids && k > covered) {
+        covered = std::min(most_, 4 * k + 2);
+        grid.emplace(table_, spread_places(table_, grid_size(table_, covered / 2 + 1)), covered,
+                     min_points_for(table_, goal_, covered));
+      }
+      Search& next = rung(k);
+      const Chain& last = rung(k - 1).best();
+      const bool is_hasty = k > kFewSegments && ahead != 0 && last.rss > kFarAboveNoise * noise;
+      if (ahead == 0) next.try_start(known);
+      for (const Knots& start : {grid ? grid->best(k) : Knots{}, next.with_one_more(last.knots)}) {
+        if (is_hasty) {
+          next.try_roughly(start, kHastyGain);
+        } else {
+          next.try_start(start);
+        }
+      }
+      if (next.best().knots.empty()) next.explore();
+      if (score(k) < score(chosen_)) chosen_ = k;
+    }
+  }
+
+  /// Drops knots until so many in a row have not paid.
+  void descend(int patience) {
+    for (int k = chosen_ - 1; k >= std::max(1, chosen_ - patience); --k) {
+      rung(k).try_removing_from(rung(k + 1).best().knots);
+      if (score(k) <= score(chosen_)) chosen_ = k;
+    }
+  }
+
+  void explore_near_chosen() {
+    // A quick search may need a spare knot to find what a full one finds without.
+    const double margin = std::log(static_cast<double>(goal_.rows));
+    const int top = rungs_.rbegin()->first;
+    for (int k = std::min(top, chosen_ + kPatience); k >= std::max(1, chosen_ - 1); --k) {
+      if (k < top) rung(k).try_removing_from(rung(k + 1).best().knots);
+      if (k <= kFewSegments && score(k) < score(chosen_) + margin) rung(k).explore();
+      if (score(k) <= score(chosen_)) chosen_ = k;
+    }
+    // Among many segments a neighbouring count differs too little to repay a full search.
+    if (chosen_ <= kFewSegments) return;
+    rung(chosen_).explore();
+    descend(1);
+  }
+
+  const Table& table_;
+  const Goal& goal_;
+  int most_;
+  int chosen_ = 1;
+  std::map<int, Search> rungs_;  // by their number of segments
+};
+
+}  // namespace
+
+Chain search(const Table& table, const Goal& goal, const Knots& known) {
+  if (goal.segments == 0) return Ladder(table, goal).choose(known);
+  Search one(table, goal, goal.segments);
+  one.try_start(known);
+  one.explore();
+  return one.finish();
+}
+
+}  // namespace fastcurve::core::segments

@@ -1,0 +1,171 @@
+#include "models/segments/moves.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/parallel.hpp"
+
+namespace fastcurve::core::segments {
+namespace {
+
+// A descent nearly always ends within ten rounds; this only bounds one that creeps.
+constexpr int kMostRounds = 100;
+
+/// By RSS, keeping the order of equals.
+void sort_best_first(std::vector<Chain>& chains) {
+  std::stable_sort(chains.begin(), chains.end(),
+                   [](const Chain& a, const Chain& b) { return a.rss < b.rss; });
+}
+
+}  // namespace
+
+// Hudson's rule: between two neighbouring x, the best knot is where the separate lines through the
+// two sides cross if they do so there, and otherwise at an end of the gap.
+Moves::Place Moves::best_place(const Line& left, const Knot& a, const Knot& b, const Line& right,
+                               int first_cell, int last_cell) const {
+  const int first = std::max(first_cell, table_.earliest_after(a, min_points_));
+  const int last = std::min(last_cell, table_.latest_before(b, min_points_));
+  Place best;
+  if (first > last) return best;
+  std::vector<Line> suffixes;
+  suffixes.reserve(last - first + 1);
+  Line line = right + table_.range(last + 1, b.cell);
+  for (int c = last; c >= first; --c) suffixes.push_back(line = line + table_[c]);
+  line = left + table_.range(a.cell, first);
+  for (int c = first; c <= last; line = line + table_[c++]) {
+    const Line& rest = suffixes[last - c];
+    const double apart = line.rss + rest.rss;
+    if (apart >= best.rss) continue;
+    const double x = table_[c].x;
+    const double cross = crossing(line, rest, x);
+    if (c > first && cross < x && cross > table_[c - 1].x && line.spread > 0.0) {
+      best = {{cross, c}, apart};
+    } else if (const double rss = joined_rss(line, rest, x); rss < best.rss) {
+      best = {{x, c}, rss};
+    }
+  }
+  return best;
+}
+
+void Moves::move_each(Chain& chain, int reach) const {
+  Knots& knots = chain.knots;
+  const Sides sides(table_, knots);
+  chain.rss = sides.rss();
+  Line left;
+  for (int j = 1; j < chain.segments(); ++j) {
+    const Place place = best_place(left, knots[j - 1], knots[j + 1], sides.right[j + 1],
+                                   knots[j].cell - reach, knots[j].cell + reach);
+    if (place.rss < chain.rss) {
+      knots[j] = place.knot;
+      chain.rss = place.rss;
+    }
+    left = (left + table_.between(knots[j - 1], knots[j])).seen_from(knots[j].x);
+  }
+}
+
+bool Moves::accept(Knots& trial, Chain& chain) const {
+  table_.make_room(trial, min_points_);
+  if (trial == chain.knots) return false;
+  const double rss = table_.rss(trial);
+  if (!(rss < chain.rss)) return false;
+  chain = {trial, rss};
+  return true;
+}
+
+// The Gauss-Newton step: cut the chain at its free knots, and see where the pieces' lines cross.
+// It is exact if no knot leaves its gap, where moving one knot at a time would only zigzag.
+void Moves::move_together(Chain& chain, bool keep_those_on_cells) const {
+  const Knots& knots = chain.knots;
+  const int count = chain.segments();
+  const auto is_kept = [&](int j) { return keep_those_on_cells && table_.is_on_cell(knots[j]); };
+  const auto passed_on = [&](const Line& line, int j) {
+    return is_kept(j) ? line.seen_from(knots[j].x) : Line{};
+  };
+  std::vector<Line> own(count);
+  std::vector<Line> from_left(count);
+  for (int j = 0; j < count; ++j) {
+    own[j] = table_.between(knots[j], knots[j + 1]);
+    from_left[j] = j > 0 ? passed_on(from_left[j - 1], j) + own[j] : own[j];
+  }
+  std::vector<double> steps(count);
+  Line from_right = own.back();
+  for (int j = count - 1; j > 0; --j) {
+    const double cross = crossing(from_left[j - 1], from_right, knots[j].x);
+    if (!is_kept(j) && cross > knots[j - 1].x && cross < knots[j + 1].x) {
+      steps[j] = cross - knots[j].x;
+    }
+    from_right = passed_on(from_right, j) + own[j - 1];
+  }
+  Knots trial = knots;
+  for (const double length : {1.0, 0.5}) {
+    for (int j = 1; j < count; ++j) trial[j] = table_.knot(knots[j].x + length * steps[j]);
+    if (accept(trial, chain)) return;
+  }
+  if (!keep_those_on_cells) return;
+  for (int j = 1; j < count; ++j) {
+    const int cell = knots[j].cell;
+    trial[j] = table_.knot(std::clamp(knots[j].x + steps[j], table_[cell - 1].x, table_[cell].x));
+  }
+  accept(trial, chain);
+}
+
+// The two knots of a segment with no x to spare block each other, so each pushes the other along.
+void Moves::slide_runs(Chain& chain) const {
+  for (int j = 1; j + 1 < chain.segments(); ++j) {
+    if (table_.earliest_after(chain.knots[j], min_points_) + 1 < chain.knots[j + 1].cell) continue;
+    for (const int step : {-1, 1}) {
+      Knots trial = chain.knots;
+      for (const int moved : {j, j + 1}) {
+        trial[moved] = table_.on(std::clamp(trial[moved].cell + step, 0, table_.size() - 1));
+      }
+      if (accept(trial, chain)) break;
+    }
+  }
+}
+
+Chain Moves::polish(Knots knots, int reach, double tolerance) const {
+  table_.make_room(knots, min_points_);
+  Chain chain{std::move(knots)};
+  chain.rss = table_.rss(chain.knots);
+  for (int round = 0; round < kMostRounds; ++round) {
+    poll_interrupt();
+    const double before = chain.rss;
+    move_each(chain, reach);
+    if (chain.segments() > 2) {
+      move_together(chain, true);
+      if (chain.rss < before * (1.0 - tolerance)) continue;
+      move_together(chain, false);
+      slide_runs(chain);
+    }
+    if (!(chain.rss < before * (1.0 - tolerance))) break;
+  }
+  return chain;
+}
+
+std::vector<Chain> Moves::insertions(const Knots& knots) const {
+  const Sides sides(table_, knots);
+  std::vector<Chain> chains;
+  for (std::size_t j = 1; j < knots.size(); ++j) {
+    const Place place =
+        best_place(sides.left[j - 1], knots[j - 1], knots[j], sides.right[j], 0, table_.size());
+    if (place.rss == HUGE_VAL) continue;
+    Knots& more = chains.emplace_back(Chain{knots, place.rss}).knots;
+    more.insert(more.begin() + j, place.knot);
+  }
+  sort_best_first(chains);
+  return chains;
+}
+
+std::vector<Chain> Moves::removals(const Knots& knots) const {
+  const Sides sides(table_, knots);
+  std::vector<Chain> chains;
+  for (std::size_t j = 1; j + 1 < knots.size(); ++j) {
+    const Line merged = sides.left[j - 1] + sides.own[j - 1] + sides.own[j] + sides.right[j + 1];
+    Knots& fewer = chains.emplace_back(Chain{knots, merged.rss}).knots;
+    fewer.erase(fewer.begin() + j);
+  }
+  sort_best_first(chains);
+  return chains;
+}
+
+}  // namespace fastcurve::core::segments

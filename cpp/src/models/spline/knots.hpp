@@ -1,0 +1,30 @@
+// Where the knots go. Every list here is ascending and holds the ends of the data.
+#pragma once
+
+#include <vector>
+
+#include "fastcurve/core/spline.hpp"
+#include "models/spline/problem.hpp"
+
+namespace fastcurve::core {
+
+/// x as the options want it written in an error message.
+std::string x_text(const SplineOptions& options, double x);
+
+/// The values inside the domain, each once, between its ends.
+std::vector<double> knots_within(std::vector<double> values, Interval domain);
+
+/// Those of the options, which must lie in the domain unless they may be trimmed.
+std::vector<double> given_knots(const SplineOptions& options, Interval domain);
+
+/// Without those so close to a neighbour that the penalty between them would be rounding.
+std::vector<double> separated(const std::vector<double>& knots);
+
+/// With the wide cells cut up, as quantiles alone leave thin tails too few knots.
+std::vector<double> with_wide_cells_cut(const std::vector<double>& knots);
+
+/// Those edges that cut the data into about `cells` cells of equal leverage, and those beside a
+/// gap.
+std::vector<double> thinned(const CellData& data, const SplineSolution& solution, double cells);
+
+}  // namespace fastcurve::core

@@ -1,0 +1,100 @@
+#include "models/spline/result.hpp"
+
+#include <cmath>
+#include <memory>
+#include <utility>
+
+#include "inference/statistics.hpp"
+#include "models/spline/rounding.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+// Rounding with this share of the residual sum of squares changes it by 0.02% at the very most.
+constexpr double kUnseenShareOfRss = 1e-8;
+
+/// On each cell, component k combines the B-splines by column k of their covariance's factor.
+Uncertainty uncertainty_of(const SplineBasis& basis, const Band& combined, int weight_exponent) {
+  std::vector<BandBlock> factors(basis.size());
+  combined.covariance_factors([&](std::size_t j, const BandBlock& factor) { factors[j] = factor; });
+  const auto unit = static_cast<double>(sqrt(ldexp(Wide(1.0), -weight_exponent)));
+  Uncertainty result;
+  for (int k = 0; k <= basis.degree; ++k) {
+    Pieces pieces = basis.pieces([&](std::size_t cell) {
+      BandRow column{};
+      for (int j = 0; j <= k; ++j) column[j] = factors[cell][j][k] * unit;
+      return column;
+    });
+    result.components.push_back(
+        std::make_shared<PiecewisePolynomial>(std::move(pieces), basis.domain()));
+  }
+  return result;
+}
+
+/// With the line put back, and in the units of y.
+Pieces restored(Pieces pieces, const SplineBasis& basis, const CellData& data,
+                const CellUnits& units) {
+  double* piece = pieces.coef.data();
+  for (const double origin : pieces.origins) {
+    piece[0] += data.offset + data.slope * ((origin - basis.knots.front()) * pieces.scale);
+    piece[1] += data.slope;
+    for (int k = 0; k <= basis.degree; ++k) piece[k] /= units.y_scale;
+    piece[0] += units.level;
+    piece += basis.degree + 1;
+  }
+  return pieces;
+}
+
+/// A line's coefficients are its values at the mean of each B-spline's inner knots.
+std::vector<double> coef_of(const SplineBasis& basis, std::vector<double> coef,
+                            const CellData& data, const CellUnits& units) {
+  coef.resize(basis.size());
+  const double scale = basis.scale();
+  for (std::size_t j = 0; j < coef.size(); ++j) {
+    double sum = 0.0;
+    for (int i = 1; i <= basis.degree; ++i) sum += (basis.padded(j + i) - basis.knots[0]) * scale;
+    const double line = data.offset + data.slope * (sum / basis.degree);
+    coef[j] = (coef[j] + line) / units.y_scale + units.level;
+  }
+  return coef;
+}
+
+}  // namespace
+
+int smoothing_exponent(const SplineBasis& basis, const CellUnits& units) {
+  return units.weight_exponent - (2 * penalty_order(basis.degree) - 1) * exponent_of(basis.scale());
+}
+
+SplineFit make_fit(const SplineSource& source, const CellData& data, const SplineProblem& problem,
+                   SplineSolution solution, const SplineOptions& options) {
+  const SplineBasis& basis = problem.basis();
+  const CellUnits units = source.survey.units();
+  const double rounding = checked_rounding(data, problem, solution);
+  Pieces pieces = basis.pieces([&](std::size_t cell) {
+    BandRow local{};
+    std::copy_n(solution.coef.data() + cell, basis.degree + 1, local.begin());
+    return local;
+  });
+  const auto curve = std::make_shared<PiecewisePolynomial>(
+      restored(std::move(pieces), basis, data, units), basis.domain());
+
+  // The sums give the residuals of the exact spline. Where those of the rounded one may differ,
+  // they are measured, or else bounded.
+  const bool differ = rounding > kUnseenShareOfRss * solution.rss + data.rounding;
+  const double edf = std::min(solution.edf, data.n);
+  const int exponent = units.weight_exponent - 2 * exponent_of(units.y_scale);
+  const Statistics statistics =
+      differ && source.in_memory != nullptr
+          ? measure(*curve, *source.in_memory, edf)
+          : make_statistics(source.survey.n,
+                            ldexp(Wide(solution.rss + (differ ? rounding : 0.0)), exponent),
+                            ldexp(Wide(data.total), exponent), edf, source.weighting);
+  Fit fit(curve, statistics, [basis, band = std::move(solution.combined), units] {
+    return uncertainty_of(basis, band, units.weight_exponent);
+  });
+  return {std::move(fit), basis.knots, coef_of(basis, solution.coef, data, units),
+          options.smoothing.value_or(solution.lambda),
+          options.smoothing ? 0 : smoothing_exponent(basis, units)};
+}
+
+}  // namespace fastcurve::core

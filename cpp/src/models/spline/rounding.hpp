@@ -1,0 +1,16 @@
+// What double precision leaves of a spline. Detail within tight clusters of x, or weights far
+// apart, can call for swings that drown the curve in their rounding.
+#pragma once
+
+#include "models/spline/problem.hpp"
+
+namespace fastcurve::core {
+
+[[noreturn]] void refuse_as_lost();
+
+/// A bound on the weighted sum of squares by which rounding moves the curve at the data. Throws if
+/// it would show beside the curve's statistical error.
+double checked_rounding(const CellData& data, const SplineProblem& problem,
+                        const SplineSolution& solution);
+
+}  // namespace fastcurve::core

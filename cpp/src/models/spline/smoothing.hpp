@@ -1,0 +1,33 @@
+// Choosing lambda, the smoothing in the problem's scaled units.
+#pragma once
+
+#include "models/spline/problem.hpp"
+
+namespace fastcurve::core {
+
+/// Every search steps from these marks, which change with the units just as lambda does.
+class SmoothingScale {
+ public:
+  /// Keeps references to both. The problem must be penalised.
+  SmoothingScale(const CellData& data, const SplineProblem& problem);
+
+  /// Limits lambda to a range beyond which it changes no digit, and could overflow.
+  double limited(double lambda) const;
+
+  /// Maximises the restricted likelihood.
+  double by_reml() const;
+
+  /// The solution at lambda, or at less if cross-validation shows that it blurs sharp features.
+  SplineSolution unblurred(double lambda) const;
+
+  /// Throws if the data and knots cannot give so many degrees of freedom.
+  SplineSolution by_edf(double edf) const;
+
+ private:
+  const CellData& data_;
+  const SplineProblem& problem_;
+  double straight_;  // log lambda at which the fit is all but straight
+  double rough_;     // and at which it follows nearly all that the knots allow
+};
+
+}  // namespace fastcurve::core

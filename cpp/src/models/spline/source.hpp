@@ -1,0 +1,28 @@
+// All that a spline fit asks of its data, wherever that is held.
+#pragma once
+
+#include <functional>
+
+#include "fastcurve/core/spline.hpp"
+#include "summary/cell_factors.hpp"
+
+namespace fastcurve::core {
+
+struct SplineSource {
+  Survey survey;  // of at least one row
+  Weighting weighting = Weighting::none;
+  /// spaced_by_rank of all the data, or near it.
+  std::function<std::vector<double>(std::size_t count)> quantiles;
+  /// factor_cells over all the data, in the survey's units.
+  std::function<CellFactors(const Cells&)> factors;
+  /// Null if the rows are held elsewhere.
+  const Data* in_memory = nullptr;
+  /// If not empty, edges whose factors cost no pass, and the most rows between two of them.
+  std::vector<double> ready_edges;
+  double most_ready_rows = 0.0;
+};
+
+/// The options must have passed check_spline_options.
+SplineFit fit_source(const SplineSource& source, const SplineOptions& options);
+
+}  // namespace fastcurve::core

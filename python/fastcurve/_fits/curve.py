@@ -1,0 +1,129 @@
+"""A function of one variable that knows nothing of fitting."""
+
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _core
+from .._input.arrays import Array, Floats, floats
+from .._input.axis import NUMBERS, Axis, axis_from_state
+from .._input.options import real_number, whole_number
+from .._output.storage import State, Storable
+
+_MOST_ORDER = 1000  # every curve's derivative is zero long before this
+
+
+class Curve(Storable, kind="curve"):
+    """An immutable curve. Call it for its values.
+
+    If it was fitted to dates or durations, it takes and returns those wherever it means an x, and
+    its slopes and integrals are per `time_unit`.
+    """
+
+    __slots__ = ("__weakref__", "_axis", "_curve")
+
+    def __init__(self, curve: _core.Curve, axis: Axis) -> None:
+        self._curve = curve
+        self._axis = axis
+
+    @overload
+    def __call__(self, x: float) -> float: ...
+    @overload
+    def __call__(self, x: ArrayLike) -> Floats: ...
+    def __call__(self, x: Any) -> Any:
+        """Return the values in the shape of `x`: a float for a scalar, and NaN for NaN."""
+        if type(x) is float and self._axis is NUMBERS:
+            return self._curve.at(x)
+        return self._curve.evaluate(self._axis.numbers(x))
+
+    @property
+    def domain(self) -> tuple[Any, Any]:
+        """The smallest and largest x of the points used."""
+        lower, upper = self._curve.domain
+        return self._axis.value(lower), self._axis.value(upper)
+
+    @property
+    def origin(self) -> Any:
+        """The earliest date used, or a zero duration; None if x held numbers."""
+        return self._axis.origin
+
+    @property
+    def time_unit(self) -> Any:
+        """The duration that counts as 1 in x; None if x held numbers."""
+        return self._axis.time_unit
+
+    def derivative(self, order: int = 1) -> "Curve":
+        """Return the derivative, which can be called, solved and differentiated in turn.
+
+        At a breakpoint it takes the value on the right.
+        """
+        order = min(whole_number(order, "order", 0), _MOST_ORDER)
+        return Curve(self._curve.derivative(order), self._axis)
+
+    def integral(self, a: Any, b: Any) -> float:
+        """Return the integral from `a` to `b`."""
+        return self._curve.integral(self._axis.number(a, "a"), self._axis.number(b, "b"))
+
+    def solve(self, y: float, *, within: tuple[Any, Any] | None = None) -> Array:
+        """Return every x at which the curve equals `y`, ascending.
+
+        A tangent is one root, a flat stretch gives its two ends, and a jump across `y` counts.
+
+        Parameters
+        ----------
+        y : float
+        within : (a, b), optional
+            Where to search; by default `domain`. The ends may be infinite.
+
+        Examples
+        --------
+        >>> import fastcurve as fc
+        >>> fit = fc.fit_polynomial([-3, 0, 3], [9, 0, 9], 2)
+        >>> fit.solve(4), fit.derivative().solve(0).round(12) + 0
+        (array([-2.,  2.]), array([0.]))
+        """
+        return self._axis.values(self._curve.solve(real_number(y, "y"), self._range(within)))
+
+    def inverse(self, y: ArrayLike, *, within: tuple[Any, Any] | None = None) -> Any:
+        """Return the x for each `y`, in its shape, and NaN for NaN.
+
+        Raises
+        ------
+        ValueError
+            If the curve is not monotone in `within`, by default `domain`, or does not reach `y`.
+        """
+        x = self._curve.inverse(floats(y, "y"), self._range(within))
+        return self._axis.value(x) if isinstance(x, float) else self._axis.values(x)
+
+    def _range(self, within: Any) -> tuple[float, float] | None:
+        if within is None:
+            return None
+        if np.ndim(within) != 1 or len(within) != 2:
+            raise ValueError(f"within must be a pair (a, b), got {within!r}")
+        lower, upper = within
+        return self._axis.number(lower, "within"), self._axis.number(upper, "within")
+
+    def _domain_text(self) -> str:
+        ends = [f"{end:.10g}" if self._axis is NUMBERS else str(end) for end in self.domain]
+        return f"({', '.join(end.removesuffix('.000000') for end in ends)})"
+
+    def __repr__(self) -> str:
+        return f"Curve(domain={self._domain_text()})"
+
+    def _state(self) -> State:
+        return {"axis": self._axis.state(), "curve": curve_state(self._curve)}
+
+    @classmethod
+    def _from_state(cls, state: State) -> "Curve":
+        return cls(curve_from_state(state["curve"]), axis_from_state(state["axis"]))
+
+
+def curve_state(curve: _core.Curve) -> State:
+    return {"form": "newton" if isinstance(curve, _core.Polynomial) else "pieces", **curve.state()}
+
+
+def curve_from_state(state: State) -> _core.Curve:
+    fields = dict(state)
+    form = fields.pop("form")
+    return _core.Polynomial(**fields) if form == "newton" else _core.PiecewisePolynomial(**fields)

@@ -1,0 +1,149 @@
+"""What every fit has."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _core
+from .._input.arrays import Floats, floats
+from .._input.axis import NUMBERS, Axis, axis_from_state
+from .._output.storage import State
+from .._output.text import brief, table
+from .curve import Curve, curve_from_state, curve_state
+
+
+class Fit(Curve):
+    """A curve fitted to data. It keeps no copy of the data and no reference to it."""
+
+    __slots__ = ("_fit",)
+
+    def __init__(self, fit: _core.Fit, axis: Axis) -> None:
+        self._fit = fit
+        self._curve = fit.curve
+        self._axis = axis
+
+    @property
+    def n(self) -> int:
+        """The number of points used."""
+        return self._fit.n
+
+    @property
+    def rss(self) -> float:
+        """The weighted residual sum of squares."""
+        return self._fit.rss
+
+    @property
+    def edf(self) -> float:
+        """The effective degrees of freedom: the trace of the hat matrix."""
+        return self._fit.edf
+
+    @property
+    def residual_std(self) -> float:
+        """``sqrt(rss / (n - edf))``; NaN if ``n == edf``, and a pure number under `sigma`.
+
+        For a robust fit it is the robust scale.
+        """
+        return self._fit.residual_std
+
+    @property
+    def r_squared(self) -> float:
+        """The explained share of the variation about the weighted mean; 1 for constant y."""
+        return self._fit.r_squared
+
+    def residuals(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        """Return ``y - fit(x)``, with NaN where either is missing or masked."""
+        at, observed = self._paired(x, y)
+        return self._curve.residuals(at, observed)
+
+    def _paired(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        """Return points as the core's numbers. They have one shape, or one of them is a column."""
+        at, observed = self._axis.numbers(x), floats(y, "y")
+        of_x, of_y = at.shape, observed.shape
+        if not (of_x == of_y or of_x == (*of_y, 1) or of_y == (*of_x, 1)):
+            raise ValueError(f"x and y must have the same shape, got {of_x} and {of_y}")
+        return at, observed
+
+    def summary(self) -> str:
+        """Return the fit's statistics and parameters as a table, for printing."""
+        traits = {name: value for name, value in self._all_traits().items() if np.ndim(value) == 0}
+        names = ("n", "edf", "rss", "residual_std", "r_squared")
+        facts = {**traits, "domain": self._domain_text(), **{n: getattr(self, n) for n in names}}
+        if self._axis is not NUMBERS:
+            facts.update(origin=self.origin, time_unit=self.time_unit)
+        head = "\n".join(f"{name:<14}{brief(value)}" for name, value in facts.items())
+        parts = [f"{type(self).__name__}\n{head}", table(self._parameters()), *self._notes()]
+        return "\n\n".join(part for part in parts if part)
+
+    def __repr__(self) -> str:
+        traits = ", ".join(f"{name}={brief(value)}" for name, value in self._all_traits().items())
+        return (
+            f"{type(self).__name__}({traits}, n={self.n}, "
+            f"domain={self._domain_text()}, rss={self.rss:.4g})"
+        )
+
+    def _all_traits(self) -> dict[str, Any]:
+        robustness = self._fit.robustness
+        return self._traits() | ({} if robustness is None else {"outliers": robustness.outliers})
+
+    def _traits(self) -> dict[str, Any]:
+        """Return what sets this kind of fit apart, for its repr and summary."""
+        raise NotImplementedError
+
+    def _parameters(self) -> dict[str, Any]:
+        """Return the columns of the summary's table."""
+        return {}
+
+    def _notes(self) -> list[str]:
+        """Return what a reader of the summary must be told."""
+        return []
+
+    def _state(self) -> State:
+        names = ("n", "rss", "edf", "residual_std", "r_squared", "weighting")
+        return {
+            **super()._state(),
+            "robustness": _robustness_state(self._fit.robustness),
+            "statistics": {name: getattr(self._fit, name) for name in names},
+        }
+
+    @classmethod
+    def _load(
+        cls, state: State, uncertainty: _core.Uncertainty | None = None
+    ) -> tuple[_core.Fit, Axis]:
+        """Return the parts of a saved fit that every kind has."""
+        saved = state["statistics"]
+        numbers = {name: float(saved[name]) for name in ("rss", "edf", "residual_std", "r_squared")}
+        if not (saved["n"] >= 1 and numbers["edf"] >= 0 and numbers["rss"] >= 0):
+            raise ValueError("its statistics are out of range")
+        curve = curve_from_state(state["curve"])
+        fit = _core.Fit(
+            curve,
+            uncertainty,
+            _load_robustness(state["robustness"], saved["n"]),
+            n=saved["n"],
+            weighting=saved["weighting"],
+            **numbers,
+        )
+        return fit, axis_from_state(state["axis"])
+
+
+def _robustness_state(rule: _core.Robustness | None) -> State | None:
+    if rule is None:
+        return None
+    misfit = None if rule.misfit is None else curve_state(rule.misfit)
+    return {
+        "reach": rule.reach,
+        "rounding": rule.rounding,
+        "misfit": misfit,
+        "outliers": rule.outliers,
+    }
+
+
+def _load_robustness(saved: State | None, n: int) -> _core.Robustness | None:
+    if saved is None:
+        return None
+    reach, rounding = float(saved["reach"]), float(saved["rounding"])
+    if not (reach >= 0 and rounding >= 0 and 0 <= saved["outliers"] < n):
+        raise ValueError("its rule for outliers is out of range")
+    misfit = None if saved["misfit"] is None else curve_from_state(saved["misfit"])
+    return _core.Robustness(reach, rounding, misfit, saved["outliers"])

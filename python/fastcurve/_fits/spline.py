@@ -1,0 +1,138 @@
+"""Regression and smoothing splines."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _core
+from .._extras import needs
+from .._input.arrays import Array, column
+from .._input.axis import NUMBERS, Axis
+from .._input.options import flag, real_number, whole_number
+from .._input.rows import NanPolicy, prepare
+from .._output.storage import State, stored_array
+from .least_squares import LeastSquaresFit
+
+Smoothing = float | Literal["auto"]
+
+_MOST_DEGREE = 5
+
+
+class SplineFit(LeastSquaresFit, kind="spline"):
+    """The result of `fit_spline`. Beyond the data it continues as a straight line."""
+
+    __slots__ = ()
+    _fit: _core.SplineFit
+
+    @property
+    def degree(self) -> int:
+        """The degree of the pieces."""
+        return self._fit.degree
+
+    @property
+    def knots(self) -> Array:
+        """The x at which the pieces meet, and the two ends of the data."""
+        return self._axis.values(self._fit.knots)
+
+    @property
+    def smoothing(self) -> float:
+        """The factor on the penalty, given or chosen. With `knots`, it reproduces the fit."""
+        return self._fit.smoothing
+
+    def to_scipy(self) -> Any:
+        """Return a `scipy.interpolate.BSpline` that equals the curve within `domain`.
+
+        For dates, its variable is ``(x - origin) / time_unit``.
+        """
+        with needs("scipy"):
+            from scipy.interpolate import BSpline
+
+        knots = np.pad(self._fit.knots, self.degree, mode="edge")
+        return BSpline(knots, self._fit.coef, self.degree)
+
+    def _traits(self) -> dict[str, Any]:
+        knots = len(self._fit.knots)
+        return {"degree": self.degree, "knots": knots, "smoothing": self.smoothing, "edf": self.edf}
+
+    def _state(self) -> State:
+        own = {"knots": self._fit.knots.tolist(), "coef": self._fit.coef.tolist()}
+        return {**super()._state(), **own, "smoothing": self.smoothing}
+
+    @classmethod
+    def _from_state(cls, state: State) -> "SplineFit":
+        fit, axis = cls._load(state, cls._load_uncertainty(state, 0, 0))
+        knots, coef = stored_array(state, "knots"), stored_array(state, "coef")
+        return cls(_core.SplineFit(fit, knots, coef, float(state["smoothing"])), axis)
+
+
+def fit_spline(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    knots: int | ArrayLike | None = None,
+    degree: int = 3,
+    smoothing: Smoothing = "auto",
+    edf: float | None = None,
+    weights: ArrayLike | None = None,
+    sigma: ArrayLike | None = None,
+    robust: bool = False,
+    nan_policy: NanPolicy = "raise",
+    time_unit: Any = None,
+) -> SplineFit:
+    """Fit a spline, minimising ``sum(w * (y - f(x))**2) + smoothing * integral(f''**2)``.
+
+    Parameters
+    ----------
+    x, y : array_like
+        The points, in any order, ties allowed. x may hold dates or durations.
+    knots : int or array_like, optional
+        Where the pieces meet, within the range of x; or how many such places to put near quantiles
+        of x, at most one at each distinct x. By default every distinct x up to 50 of them, and
+        beyond that as many as the data's detail needs.
+    degree : int
+        From 1 to 5. At degree 1 the penalty is on ``f'``.
+    smoothing : float or "auto"
+        "auto" chooses by restricted maximum likelihood, alike in any units of x and y. Zero gives
+        the plain regression spline, and needs `knots`.
+    edf : float, optional
+        Instead of `smoothing`, the effective degrees of freedom wanted: 2 is a straight line.
+    weights, sigma, robust, nan_policy, time_unit
+        As for `fit_polynomial`.
+
+    Returns
+    -------
+    SplineFit
+
+    Examples
+    --------
+    >>> fit = fit_spline([0, 1, 2, 3, 4, 5], [0, 1, 3, 2, 5, 4], smoothing=1)
+    >>> fit
+    SplineFit(degree=3, knots=6, smoothing=1, edf=3.02848, n=6, domain=(0, 5), rss=3.191)
+    >>> fit([5, 10]).round(3)
+    array([4.461, 6.776])
+    """
+    data, axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
+    options = spline_options(knots, degree, smoothing, edf, axis)
+    return SplineFit(_core.fit_spline(data, options, flag(robust, "robust")), axis)
+
+
+def spline_options(
+    knots: int | ArrayLike | None, degree: int, smoothing: Smoothing, edf: float | None, axis: Axis
+) -> _core.SplineOptions:
+    """Check the options of a spline over this axis."""
+    places = count = None
+    if knots is not None and np.ndim(knots) == 0:
+        count = whole_number(knots, "knots", 0, _core.MOST_KNOTS)
+    elif knots is not None:
+        places = column(axis.numbers(knots, "knots"), "knots")
+    if isinstance(smoothing, str) and smoothing != "auto":
+        raise TypeError(f'smoothing must be a number or "auto", got {smoothing!r}')
+    return _core.SplineOptions(
+        whole_number(degree, "degree", 1, _MOST_DEGREE),
+        places,
+        count,
+        None if isinstance(smoothing, str) else real_number(smoothing, "smoothing"),
+        None if edf is None else real_number(edf, "edf"),
+        None if axis is NUMBERS else lambda number: str(axis.value(number)),
+    )

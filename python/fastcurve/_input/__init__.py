@@ -1,0 +1,1 @@
+"""From whatever the user holds to the rows, axes, labels and options that the core takes."""

@@ -1,0 +1,1 @@
+"""Results as saved state and as text."""
