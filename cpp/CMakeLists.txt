@@ -1,7 +1,8 @@
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "simd/kernels\\.cpp$")
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS src/*.isa.cpp)
+list(REMOVE_ITEM sources ${kernels})
 
 add_library(fastcurve STATIC ${sources})
 add_library(fastcurve::fastcurve ALIAS fastcurve)
@@ -16,7 +17,8 @@ target_compile_definitions(fastcurve PRIVATE
 set_target_properties(fastcurve PROPERTIES UNITY_BUILD ${FASTCURVE_UNITY} UNITY_BUILD_MODE GROUP)
 foreach(source ${sources})
   get_filename_component(folder ${source} DIRECTORY)
-  get_filename_component(folder ${folder} NAME)
+  file(RELATIVE_PATH folder ${CMAKE_CURRENT_SOURCE_DIR}/src ${folder})
+  string(REPLACE "/" "_" folder ${folder})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
@@ -42,12 +44,15 @@ function(fastcurve_configure target contract)
 endfunction()
 fastcurve_configure(fastcurve off)
 
-# One kernel source, compiled once for each instruction set. `lanes` is doubles per vector.
+# The kernels, compiled once for each instruction set. `lanes` is doubles per vector.
 function(fastcurve_add_kernels name lanes)
-  add_library(fastcurve_${name} OBJECT src/simd/kernels.cpp)
+  add_library(fastcurve_${name} OBJECT ${kernels})
+  target_include_directories(fastcurve_${name} PRIVATE include)
+  target_link_libraries(fastcurve_${name} PRIVATE fastcurve_eigen)
   fastcurve_configure(fastcurve_${name} fast)
   set_target_properties(fastcurve_${name} PROPERTIES UNITY_BUILD OFF)
-  target_compile_definitions(fastcurve_${name} PRIVATE FASTCURVE_ISA=${name} FASTCURVE_LANES=${lanes})
+  target_compile_definitions(fastcurve_${name} PRIVATE
+    FASTCURVE_ISA=${name} FASTCURVE_LANES=${lanes} Eigen=fastcurve_eigen_${name} EIGEN_MPL2_ONLY)
   target_compile_options(fastcurve_${name} PRIVATE ${ARGN})
   target_sources(fastcurve PRIVATE $<TARGET_OBJECTS:fastcurve_${name}>)
 endfunction()

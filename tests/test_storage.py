@@ -31,7 +31,7 @@ def sealed(body):
 def test_json_is_strict_even_with_nan_and_infinity():
     fit = fc.fit_polynomial([0, 1e-300], [0, 1e300], 1)
     body = json.loads(fit.to_json(), parse_constant=pytest.fail)
-    assert (body["format"], body["version"], body["coef"][1]) == ("fastcurve", 1, "inf")
+    assert (body["format"], body["version"], body["coef"][1]) == ("fastcurve", 2, "inf")
     assert np.isnan(fc.from_json(fit.to_json()).stderr).all()
 
 
@@ -55,8 +55,8 @@ def test_pickles_hold_the_fields_of_the_json_and_nothing_of_numpy(text):
 
 def test_a_newer_pickle_says_so():
     load, (fields,) = fc.fit_polynomial([0, 1], [1, 3], 1).__reduce__()
-    with pytest.raises(ValueError, match="version 2, which is newer"):
-        load({**fields, "version": 2})
+    with pytest.raises(ValueError, match="version 3, which is newer"):
+        load({**fields, "version": 3})
 
 
 def test_truncated_edited_and_newer_files_say_so(text):
@@ -65,8 +65,8 @@ def test_truncated_edited_and_newer_files_say_so(text):
             fc.from_json(text[:length])
     with pytest.raises(ValueError, match="edited"):
         fc.from_json(text.replace('"n":40', '"n":41'))
-    with pytest.raises(ValueError, match="version 2, which is newer"):
-        fc.from_json(text.replace('"version":1', '"version":2'))
+    with pytest.raises(ValueError, match="version 3, which is newer"):
+        fc.from_json(text.replace('"version":2', '"version":3'))
 
 
 @pytest.mark.parametrize(
@@ -159,6 +159,15 @@ def test_forged_streams_and_time_axes_are_refused_or_harmless():
     )
 
 
+def assert_keeps(found, saved):
+    """Every saved field is unchanged. A later version may add fields, or drop empty ones."""
+    if not isinstance(saved, dict):
+        assert found == saved
+        return
+    for name, value in saved.items():
+        assert_keeps(found.get(name), value)
+
+
 @pytest.mark.parametrize(
     "path", sorted(SAVED.glob("v*/*.*")), ids=lambda p: f"{p.parent.name}/{p.name}"
 )
@@ -168,7 +177,9 @@ def test_files_of_every_format_version_open_whole(path):
         pytest.importorskip("numpy", "2")  # whose arrays it holds
     loaded = (fc.from_json if path.suffix == ".json" else pickle.loads)(path.read_bytes())
     if path.suffix == ".json" and path.parent.name == "v1":
-        assert json.loads(loaded.to_json()) == json.loads(path.read_text())
+        saved = json.loads(path.read_text())
+        del saved["version"], saved["checksum"]
+        assert_keeps(json.loads(loaded.to_json()), saved)
     if path.stem == "batch":
         loaded = loaded[1]
     fit = loaded.solve() if path.stem.startswith("stream") else loaded

@@ -1,4 +1,4 @@
-// Conversions shared by the bindings, and one register function for each topic.
+// Conversions shared by the bindings.
 #pragma once
 
 #include <pybind11/numpy.h>
@@ -62,18 +62,6 @@ py::object map_array(const Doubles& values, const Fill& fill) {
   without_gil(n, [&, in = values.data(), out = result.mutable_data()] { fill(in, n, out); });
   return float_if_0d(std::move(result));
 }
-
-void register_config(py::module_& module);
-void register_sequences(py::module_& module);
-void register_times(py::module_& module);
-void register_curves(py::module_& module);
-void register_fit(py::module_& module);
-void register_medians(py::module_& module);
-void register_polynomial(py::module_& module);
-void register_batch(py::module_& module);
-void register_polyfit(py::module_& module);
-void register_segments(py::module_& module);
-void register_spline(py::module_& module);
 
 }  // namespace fastcurve::bindings
 

@@ -61,9 +61,9 @@ void register_curves(py::module_& module) {
            }),
            "nodes"_a, "scales"_a, "coef"_a, "order"_a, "domain"_a)
       .def("state", [](const Polynomial& curve) {
-        return py::dict("nodes"_a = curve.basis().nodes, "scales"_a = curve.basis().scales,
-                        "coef"_a = curve.newton_coef(), "order"_a = curve.order(),
-                        "domain"_a = to_pair(curve.domain()));
+        return py::dict("form"_a = "newton", "nodes"_a = curve.basis().nodes,
+                        "scales"_a = curve.basis().scales, "coef"_a = curve.newton_coef(),
+                        "order"_a = curve.order(), "domain"_a = to_pair(curve.domain()));
       });
 
   py::classh<PiecewisePolynomial, Curve>(module, "PiecewisePolynomial")
@@ -77,9 +77,10 @@ void register_curves(py::module_& module) {
       .def("state",
            [](const PiecewisePolynomial& curve) {
              const core::Pieces& pieces = curve.pieces();
-             return py::dict("degree"_a = pieces.degree, "breaks"_a = pieces.breaks,
-                             "origins"_a = pieces.origins, "coef"_a = pieces.coef,
-                             "scale"_a = pieces.scale, "domain"_a = to_pair(curve.domain()));
+             return py::dict("form"_a = "pieces", "degree"_a = pieces.degree,
+                             "breaks"_a = pieces.breaks, "origins"_a = pieces.origins,
+                             "coef"_a = pieces.coef, "scale"_a = pieces.scale,
+                             "domain"_a = to_pair(curve.domain()));
            })
       .def("piece_errors",
            [](const PiecewisePolynomial& curve, const Doubles& x, const Doubles& y) {

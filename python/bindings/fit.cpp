@@ -39,26 +39,17 @@ void register_fit(py::module_& module) {
         return core::Uncertainty{components, to_vector(errors), to_vector(covariance)};
       }));
 
-  using core::Robustness;
-  py::classh<Robustness>(module, "Robustness")
-      .def(py::init<double, double, SharedCurve, std::int64_t>())
-      .def_readonly("reach", &Robustness::reach)
-      .def_readonly("rounding", &Robustness::rounding)
-      .def_readonly("misfit", &Robustness::misfit)
-      .def_readonly("outliers", &Robustness::outliers);
-
   py::classh<Fit>(module, "Fit")
       .def(py::init([](SharedCurve curve, const std::optional<core::Uncertainty>& uncertainty,
-                       const std::optional<Robustness>& robustness, std::int64_t n, double rss,
-                       double edf, double residual_std, double r_squared,
-                       const std::string& weighting) {
+                       const core::Reweighting& reweighting, std::int64_t n, double rss, double edf,
+                       double residual_std, double r_squared, const std::string& weighting) {
              std::function<core::Uncertainty()> given;
              if (uncertainty) given = [value = *uncertainty] { return value; };
              return Fit(required(std::move(curve)),
                         {n, rss, edf, residual_std, r_squared, to_weighting(weighting)}, given,
-                        robustness);
+                        reweighting);
            }),
-           "curve"_a, "uncertainty"_a, "robustness"_a, "n"_a, "rss"_a, "edf"_a, "residual_std"_a,
+           "curve"_a, "uncertainty"_a, "reweighting"_a, "n"_a, "rss"_a, "edf"_a, "residual_std"_a,
            "r_squared"_a, "weighting"_a)
       .def_static("measure",
                   [](const SharedCurve& curve, const py::tuple& rows, double edf) {
@@ -82,7 +73,7 @@ void register_fit(py::module_& module) {
           [](const Fit& fit) { return to_array(fit.uncertainty().standard_errors); })
       .def_property_readonly("covariance",
                              [](const Fit& fit) { return to_array(fit.uncertainty().covariance); })
-      .def_property_readonly("robustness", [](const Fit& fit) { return fit.robustness(); })
+      .def_property_readonly("reweighting", [](const Fit& fit) { return fit.reweighting(); })
       .def("is_outlier",
            [](const Fit& fit, const py::tuple& rows) {
              const core::Data data = to_data(rows);

@@ -1,19 +1,13 @@
-#include "bindings.hpp"
 #include "fastcurve/core/curve_fitting.hpp"
+#include "model.hpp"
 
 namespace fastcurve::bindings {
 namespace {
 
 using core::CurveFitting;
 using core::PolynomialFit;
+using core::PolynomialModel;
 using core::SummaryState;
-
-core::PolynomialOptions to_options(double ridge, const std::vector<Pair>& through,
-                                   bool choose_degree) {
-  core::PolynomialOptions options{ridge, {}, choose_degree, false};
-  for (const auto& [x, y] : through) options.through.push_back({x, y});
-  return options;
-}
 
 /// work(fresh, data) on a new instance. Other threads may use the caller's while the GIL is
 /// released.
@@ -70,6 +64,18 @@ void register_polynomial(py::module_& module) {
         return to_array(fit.chebyshev_coef(to_interval(range)));
       });
 
+  py::classh<PolynomialModel, core::Model>(module, "PolynomialModel")
+      .def(py::init([](const py::tuple& shared, int degree, bool choose_degree, double ridge,
+                       const std::vector<Pair>& through) {
+        core::PolynomialOptions options;
+        read_shared(shared, options);
+        options.choose_degree = choose_degree;
+        options.ridge = ridge;
+        for (const auto& [x, y] : through) options.through.push_back({x, y});
+        return new PolynomialModel(degree, std::move(options));
+      }))
+      .def_property_readonly("degree", &PolynomialModel::degree);
+
   py::classh<CurveFitting>(module, "CurveFitting")
       .def(py::init<int>())
       .def(
@@ -92,20 +98,9 @@ void register_polynomial(py::module_& module) {
                           [](CurveFitting& fresh, const core::Data& data) { fresh.add(data); }));
            })
       .def("merge", &CurveFitting::merge)
-      .def("solve", [](CurveFitting& fitting, double ridge, const std::vector<Pair>& through,
-                       bool choose_degree) {
-        return fitting.solve(to_options(ridge, through, choose_degree));
+      .def("solve", [](CurveFitting& fitting, const PolynomialModel& model) {
+        return fitting.solve(model.options());
       });
-
-  module.def("fit_polynomial", [](const py::tuple& rows, int degree, double ridge,
-                                  const std::vector<Pair>& through, bool choose_degree,
-                                  bool robust) {
-    core::PolynomialOptions options = to_options(ridge, through, choose_degree);
-    options.robust = robust;
-    return on_fresh(degree, rows, "y",
-                    [&](CurveFitting& fresh, const core::Data& data) { fresh.MAP(data, options); })
-        .fit();
-  });
 }
 
 }  // namespace fastcurve::bindings

@@ -1,7 +1,7 @@
 #include "fastcurve/core/segments.hpp"
 
-#include "bindings.hpp"
 #include "fastcurve/core/piecewise.hpp"
+#include "model.hpp"
 
 namespace fastcurve::bindings {
 
@@ -34,24 +34,16 @@ void register_segments(py::module_& module) {
     return to_array(core::intercepts_of(to_vector(knots), to_vector(values)));
   });
 
-  module.def("fit_segments",
-             [](const py::tuple& rows, int segments, const std::optional<Doubles>& breakpoints,
-                std::int64_t min_points, bool robust, const py::object& x_value) {
-               const core::Data data = to_data(rows);
-               core::SegmentsOptions options{segments, std::nullopt, min_points};
-               options.robust = robust;
-               if (breakpoints) options.breakpoints = to_vector(*breakpoints);
-               if (!x_value.is_none()) {
-                 options.x_text = [&x_value](double x) {
-                   const py::gil_scoped_acquire acquire;
-                   return std::string(py::str(x_value(x)));
-                 };
-               }
-               const auto fit = [&] { return core::fit_segments(data, options); };
-               if (breakpoints) return without_gil(data.x.size, fit);
-               const py::gil_scoped_release release;  // a search is long even on few rows
-               return fit();
-             });
+  py::classh<core::SegmentsModel, core::Model>(module, "SegmentsModel")
+      .def(py::init([](const py::tuple& shared, int segments,
+                       const std::optional<Doubles>& breakpoints, std::int64_t min_points) {
+        core::SegmentsOptions options;
+        read_shared(shared, options);
+        options.segments = segments;
+        if (breakpoints) options.breakpoints = to_vector(*breakpoints);
+        options.min_points = min_points;
+        return new core::SegmentsModel(std::move(options));
+      }));
 }
 
 }  // namespace fastcurve::bindings

@@ -6,16 +6,14 @@ Each partition is reduced to a small summary where it lies, and only the summari
 from functools import partial
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._fits import polynomial
 from ._fits.curve_fitting import CurveFitting
-from ._fits.polynomial import Degree, PolynomialFit, Through, highest_degree, through_points
-from ._fits.spline import Smoothing, SplineFit, spline_options
+from ._fits.method import NoiseMode, shared_options
+from ._fits.polynomial import Degree, PolynomialFit, Through, polynomial_model
+from ._fits.spline import Smoothing, SplineFit, spline_model
 from ._input.arrays import Floats
-from ._input.options import real_number
 from ._input.partitions import Partitions
 from ._input.rows import Data, NanPolicy
 
@@ -31,6 +29,7 @@ def fit_polynomial(
     through: Through | None = None,
     weights: Any = None,
     sigma: Any = None,
+    noise: NoiseMode = "auto",
     nan_policy: NanPolicy = "raise",
     time_unit: Any = None,
 ) -> PolynomialFit:
@@ -43,7 +42,7 @@ def fit_polynomial(
     x, y : dask.array.Array or dask.dataframe.Series
         One-dimensional, and paired by position. Data in memory may be mixed in.
     weights, sigma : dask.array.Array, dask.dataframe.Series or float, optional
-    degree, ridge, through, nan_policy, time_unit
+    degree, ridge, through, noise, nan_policy, time_unit
         As for `fastcurve.fit_polynomial`.
 
     Returns
@@ -57,16 +56,11 @@ def fit_polynomial(
     >>> fit_polynomial(x, 3 + 2 * x, 1).coef
     array([3., 2.])
     """
-    highest, choose = highest_degree(degree)
-    ridge = real_number(ridge, "ridge")
     partitions = Partitions(x, y, weights, sigma, nan_policy, time_unit)
-    points = [] if through is None else through_points(through, partitions.axis)
-    # A rehearsal on a few points refuses bad options before the pass, which may take hours.
-    few = np.linspace(-1, 1, highest + 1 + len(points))
-    polynomial.fit_polynomial(few, few, degree, ridge=ridge, through=points)
-
-    fitting = partitions.reduce(partial(_summarise, highest), _merge)
-    return PolynomialFit(fitting._fitting.solve(ridge, points, choose), partitions.axis)
+    shared = shared_options(partitions.axis, False, None, noise)
+    model = polynomial_model(partitions.axis, shared, degree, ridge, through)
+    fitting = partitions.reduce(partial(_summarise, model.degree), _merge)
+    return PolynomialFit(fitting._fitting.solve(model), partitions.axis)
 
 
 def fit_spline(
@@ -79,6 +73,7 @@ def fit_spline(
     edf: float | None = None,
     weights: Any = None,
     sigma: Any = None,
+    noise: NoiseMode = "auto",
     nan_policy: NanPolicy = "raise",
     time_unit: Any = None,
 ) -> SplineFit:
@@ -93,7 +88,7 @@ def fit_spline(
     x, y : dask.array.Array or dask.dataframe.Series
         One-dimensional, and paired by position. Data in memory may be mixed in.
     weights, sigma : dask.array.Array, dask.dataframe.Series or float, optional
-    knots, degree, smoothing, edf, nan_policy, time_unit
+    knots, degree, smoothing, edf, noise, nan_policy, time_unit
         As for `fastcurve.fit_spline`.
 
     Returns
@@ -108,13 +103,14 @@ def fit_spline(
     0.8415
     """
     partitions = Partitions(x, y, weights, sigma, nan_policy, time_unit)
-    options = spline_options(knots, degree, smoothing, edf, partitions.axis)
+    shared = shared_options(partitions.axis, False, None, noise)
+    model = spline_model(partitions.axis, shared, knots, degree, smoothing, edf)
 
     def run_pass(request: Floats) -> Floats:
         return partitions.reduce(partial(_summarise_part, request), partial(_merge_parts, request))
 
     weighting = "sigma" if sigma is not None else "none" if weights is None else "weights"
-    return SplineFit(_core.fit_spline_parts(run_pass, weighting, options), partitions.axis)
+    return SplineFit(_core.fit_spline_parts(run_pass, weighting, model), partitions.axis)
 
 
 def _summarise(degree: int, data: Data) -> CurveFitting:

@@ -25,9 +25,8 @@ class PolynomialFit : public Fit<core::PolynomialFit> {
 inline PolynomialFit fit_polynomial(const Values& x, const Values& y, int degree,
                                     const PolynomialOptions& options = {},
                                     const Noise& noise = {}) {
-  core::CurveFitting fitting(degree);
-  fitting.MAP(to_data(x, y, noise), options);
-  return PolynomialFit(*fitting.fit());
+  const core::PolynomialModel model(degree, options);
+  return PolynomialFit(core::fit_as<core::PolynomialFit>(model, to_data(x, y, noise)));
 }
 
 }  // namespace fastcurve

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "runtime/parallel.hpp"
+#include "rows/reduce.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -30,27 +30,27 @@ std::vector<double> piece_errors(const PiecewisePolynomial& curve, const double*
                                  std::size_t n) {
   const CellIndex index(curve.pieces().breaks);
   const std::size_t pieces = index.cells();
-  // The chunks' sums together take no more memory than the points do.
-  const Chunks chunks(n, std::clamp<std::size_t>(n / pieces, 1, Chunks::kMost));
-  std::vector<double> sums(std::max<std::size_t>(chunks.count(), 1) * pieces);
-  parallel_for(chunks.count(), threads_for(kNanosecondsPerError * n), [&](std::size_t chunk) {
-    std::vector<double> own(pieces);  // apart from the other threads' cache lines
+  const auto of_range = [&](std::size_t begin, std::size_t end) {
+    std::vector<double> sums(pieces);
     std::array<double, kErrorsAtOnce> errors;
     std::array<std::uint32_t, kErrorsAtOnce> cells;
-    for (std::size_t at = chunks.begin(chunk); at < chunks.end(chunk); at += kErrorsAtOnce) {
+    for (std::size_t at = begin; at < end; at += kErrorsAtOnce) {
       poll_interrupt();
-      const std::size_t count = std::min(kErrorsAtOnce, chunks.end(chunk) - at);
+      const std::size_t count = std::min(kErrorsAtOnce, end - at);
       residuals_of_tile(curve, x + at, y + at, count, errors.data());
       index.locate(x + at, count, cells.data());
       for (std::size_t i = 0; i < count; ++i) {
-        if (!std::isnan(errors[i])) own[cells[i]] += std::abs(errors[i]);
+        if (!std::isnan(errors[i])) sums[cells[i]] += std::abs(errors[i]);
       }
     }
-    std::copy(own.begin(), own.end(), sums.data() + chunk * pieces);
-  });
-  for (std::size_t at = pieces; at < sums.size(); ++at) sums[at % pieces] += sums[at];
-  sums.resize(pieces);
-  return sums;
+    return sums;
+  };
+  const auto add = [](std::vector<double>& total, const std::vector<double>& part) {
+    for (std::size_t p = 0; p < total.size(); ++p) total[p] += part[p];
+  };
+  // The chunks' sums together take no more memory than the points do.
+  return reduce(n, kNanosecondsPerError, of_range, add,
+                std::clamp<std::size_t>(n / pieces, 1, Chunks::kMost));
 }
 
 }  // namespace fastcurve::core

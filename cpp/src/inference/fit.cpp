@@ -35,8 +35,8 @@ struct Fit::Deferred {
 };
 
 Fit::Fit(std::shared_ptr<const Curve> curve, const Statistics& statistics,
-         std::function<Uncertainty()> uncertainty, std::optional<Robustness> robustness)
-    : curve_(std::move(curve)), statistics_(statistics), robustness_(std::move(robustness)) {
+         std::function<Uncertainty()> uncertainty, Reweighting reweighting)
+    : curve_(std::move(curve)), statistics_(statistics), reweighting_(std::move(reweighting)) {
   if (uncertainty) {
     uncertainty_ = std::make_shared<Deferred>();
     uncertainty_->compute = std::move(uncertainty);
@@ -58,7 +58,8 @@ double Fit::critical_value(double level) const {
   if (!(level > 0.0 && level < 1.0)) refuse("level must lie between 0 and 1, got ", level);
   if (statistics_.weighting == Weighting::sigma) return two_sided_t(level, HUGE_VAL);
   if (std::isnan(statistics_.residual_std)) return NAN;
-  const std::int64_t weighed = statistics_.n - (robustness_ ? robustness_->outliers : 0);
+  const std::optional<Robustness>& rule = robustness();
+  const std::int64_t weighed = statistics_.n - (rule ? rule->outliers : 0);
   const double freedom = static_cast<double>(weighed) - statistics_.edf;
   if (!(freedom > 0.0)) return NAN;
   if (!uncertainty_) return two_sided_t(level, freedom);

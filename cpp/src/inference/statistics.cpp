@@ -85,7 +85,7 @@ Statistics measure(const Curve& curve, const Data& data, double edf) {
   const Points typical = extremes(rows);
   if (typical.size() == 0) refuse_no_rows(data);
   found = measure_with(curve, rows, edf, typical);
-  if (!found) refuse("the residuals are too large for double precision");
+  if (!found) refuse<Undetermined>("the residuals are too large for double precision");
   return *found;
 }
 

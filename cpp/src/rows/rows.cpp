@@ -233,9 +233,10 @@ std::size_t largest_y(const Points& points) {
 }
 
 void refuse_no_rows(const Data& data) {
-  if (data.x.size == 0) refuse("x and ", data.y_name, " are empty; a fit needs at least one point");
-  refuse("no points are left to fit: all ", data.x.size,
-         " rows are missing, masked or of weight zero");
+  if (data.x.size == 0)
+    refuse<Undetermined>("x and ", data.y_name, " are empty; a fit needs at least one point");
+  refuse<Undetermined>("no points are left to fit: all ", data.x.size,
+                       " rows are missing, masked or of weight zero");
 }
 
 }  // namespace fastcurve::core

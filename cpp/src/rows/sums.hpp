@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "linalg/wide.hpp"
+#include "rows/reduce.hpp"
 #include "rows/rows.hpp"
 
 namespace fastcurve::core {
@@ -40,17 +41,7 @@ struct Sums {
 /// Throws if a kernel met a bad value that does not show in its sums.
 template <class SumRange>
 Sums sum_chunks(const Rows& rows, double nanoseconds_per_row, const SumRange& sum_range) {
-  const Chunks chunks(rows.size());
-  Sums total;
-  if (chunks.count() == 1) {
-    total = sum_range(0, rows.size());
-  } else {
-    std::vector<Sums> parts(chunks.count());
-    parallel_for(chunks.count(), threads_for(nanoseconds_per_row * rows.size()),
-                 [&](std::size_t c) { parts[c] = sum_range(chunks.begin(c), chunks.end(c)); });
-    total = std::move(parts[0]);
-    for (std::size_t c = 1; c < parts.size(); ++c) total.add(parts[c]);
-  }
+  Sums total = reduce(rows.size(), nanoseconds_per_row, sum_range, &Sums::add);
   if (total.extent.suspect) rows.validate();
   return total;
 }

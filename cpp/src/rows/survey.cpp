@@ -1,9 +1,9 @@
 #include "rows/survey.hpp"
 
 #include <algorithm>
-#include <vector>
 
 #include "linalg/scaling.hpp"
+#include "rows/reduce.hpp"
 #include "runtime/errors.hpp"
 #include "simd/cell_kernels.hpp"
 
@@ -45,14 +45,10 @@ CellUnits Survey::units() const {
 }
 
 Survey survey(const Rows& rows) {
-  const Chunks chunks(rows.size());
-  std::vector<Survey> parts(chunks.count());
-  parallel_for(
-      chunks.count(), threads_for(kSurveyNanosecondsPerRow * static_cast<double>(rows.size())),
-      [&](std::size_t c) { parts[c] = survey_range(rows, chunks.begin(c), chunks.end(c)); });
-  Survey total;
-  for (const Survey& part : parts) total.add(part);
-  return total;
+  const auto of_range = [&](std::size_t begin, std::size_t end) {
+    return survey_range(rows, begin, end);
+  };
+  return reduce(rows.size(), kSurveyNanosecondsPerRow, of_range, &Survey::add);
 }
 
 void refuse_changed_data() { refuse("the data changed between two passes over it"); }

@@ -5,13 +5,15 @@
 #include <string>
 #include <type_traits>
 
+#include "fastcurve/core/errors.hpp"
+
 namespace fastcurve::core {
 
 /// The shortest text that reads back as `value`.
 std::string to_text(double value);
 
-/// Throws std::invalid_argument with the parts, text or numbers, joined as its message.
-template <class... Parts>
+/// Throws the error with the parts, text or numbers, joined as its message.
+template <class Error = std::invalid_argument, class... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
   std::string message;
   const auto append = [&message](const auto& part) {
@@ -25,7 +27,7 @@ template <class... Parts>
     }
   };
   (append(parts), ...);
-  throw std::invalid_argument(message);
+  throw Error(message);
 }
 
 }  // namespace fastcurve::core

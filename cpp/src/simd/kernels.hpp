@@ -1,4 +1,4 @@
-// The vector kernels' interface. Only plain structs belong here: kernels.cpp includes this file
+// The vector kernels' interface. Only plain structs belong here: kernels.isa.cpp includes this file
 // once for each instruction set, and the linker would merge any inline function across them.
 #pragma once
 

@@ -2,10 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
-#include <utility>
-#include <vector>
 
+#include "rows/reduce.hpp"
 #include "summary/cell_sums.hpp"
 
 namespace fastcurve::core {
@@ -25,13 +23,8 @@ Result reduce_chunks(const Rows& rows, const Cells& cells, double nanoseconds_pe
   const std::size_t affordable = std::min({rows_per_cell / kLeastRowsPerCell,
                                            std::max(kFewChunks, rows_per_cell / kAmpleRowsPerCell),
                                            kMostRecords / cells.size()});
-  const Chunks chunks(rows.size(), std::clamp<std::size_t>(affordable, 1, Chunks::kMost));
-  if (chunks.count() <= 1) return of_range(0, rows.size());
-  std::vector<Result> parts(chunks.count());
-  parallel_for(chunks.count(), threads_for(nanoseconds_per_row * static_cast<double>(rows.size())),
-               [&](std::size_t c) { parts[c] = of_range(chunks.begin(c), chunks.end(c)); });
-  for (std::size_t c = 1; c < parts.size(); ++c) (parts[0].*merge)(parts[c]);
-  return std::move(parts[0]);
+  return reduce(rows.size(), nanoseconds_per_row, of_range, merge,
+                std::clamp<std::size_t>(affordable, 1, Chunks::kMost));
 }
 
 }  // namespace fastcurve::core

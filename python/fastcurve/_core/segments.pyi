@@ -1,10 +1,6 @@
-from collections.abc import Callable
-
+from .._fits.method import Shared
 from .._input.arrays import Floats
-from .._input.rows import Data
-from . import Fit
-
-__all__ = ["MOST_SEGMENTS", "SegmentsFit", "fit_segments", "intercepts_of", "slopes_of"]
+from . import Fit, Model
 
 MOST_SEGMENTS: int
 
@@ -17,12 +13,8 @@ class SegmentsFit(Fit):
 
 def slopes_of(knots: Floats, values: Floats, /) -> Floats: ...
 def intercepts_of(knots: Floats, values: Floats, /) -> Floats: ...
-def fit_segments(
-    data: Data,
-    segments: int,
-    breakpoints: Floats | None,
-    min_points: int,
-    robust: bool,
-    x_value: Callable[[float], object] | None,
-    /,
-) -> SegmentsFit: ...
+
+class SegmentsModel(Model):
+    def __init__(
+        self, shared: Shared, segments: int, breakpoints: Floats | None, min_points: int, /
+    ) -> None: ...

@@ -1,20 +1,21 @@
 from collections.abc import Callable, Sequence
 
+from .._fits.method import Shared
 from .._input.arrays import Floats
 from .._input.rows import Data
-from . import Fit
+from . import Fit, Model
 
 MOST_KNOTS: int
 
-class SplineOptions:
+class SplineModel(Model):
     def __init__(
         self,
+        shared: Shared,
         degree: int,
         knots: Floats | None,
         count: int | None,
         smoothing: float | None,
         edf: float | None,
-        x_text: Callable[[float], str] | None,
         /,
     ) -> None: ...
 
@@ -25,9 +26,8 @@ class SplineFit(Fit):
     coef: Floats
     def __init__(self, fit: Fit, knots: Floats, coef: Floats, smoothing: float, /) -> None: ...
 
-def fit_spline(data: Data, options: SplineOptions, robust: bool, /) -> SplineFit: ...
 def summarise_part(request: Floats, part: Data, /) -> Floats: ...
 def merge_parts(request: Floats, summaries: Sequence[Floats], /) -> Floats: ...
 def fit_spline_parts(
-    run_pass: Callable[[Floats], Floats], weighting: str, options: SplineOptions, /
+    run_pass: Callable[[Floats], Floats], weighting: str, model: SplineModel, /
 ) -> SplineFit: ...

@@ -10,6 +10,7 @@ from .._input.arrays import Array, Floats, floats
 from .._input.axis import NUMBERS, Axis, axis_from_state
 from .._input.options import real_number, whole_number
 from .._output.storage import State, Storable
+from .forms import curve_from_state
 
 _MOST_ORDER = 1000  # every curve's derivative is zero long before this
 
@@ -112,18 +113,8 @@ class Curve(Storable, kind="curve"):
         return f"Curve(domain={self._domain_text()})"
 
     def _state(self) -> State:
-        return {"axis": self._axis.state(), "curve": curve_state(self._curve)}
+        return {"axis": self._axis.state(), "curve": self._curve.state()}
 
     @classmethod
     def _from_state(cls, state: State) -> "Curve":
         return cls(curve_from_state(state["curve"]), axis_from_state(state["axis"]))
-
-
-def curve_state(curve: _core.Curve) -> State:
-    return {"form": "newton" if isinstance(curve, _core.Polynomial) else "pieces", **curve.state()}
-
-
-def curve_from_state(state: State) -> _core.Curve:
-    fields = dict(state)
-    form = fields.pop("form")
-    return _core.Polynomial(**fields) if form == "newton" else _core.PiecewisePolynomial(**fields)

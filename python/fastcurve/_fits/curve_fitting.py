@@ -10,7 +10,8 @@ from .._input.axis import NUMBERS
 from .._input.options import real_number, whole_number
 from .._input.rows import NanPolicy, prepare
 from .._output.storage import State, Storable
-from .polynomial import PolynomialFit
+from .method import shared_options
+from .polynomial import PolynomialFit, polynomial_model
 
 
 class CurveFitting(Storable, kind="curve_fitting"):
@@ -76,7 +77,9 @@ class CurveFitting(Storable, kind="curve_fitting"):
 
     def solve(self, lam: float = 0.0) -> PolynomialFit:
         """Return the fit to all the points so far. Adding may go on."""
-        return PolynomialFit(self._fitting.solve(real_number(lam, "lam"), (), False), NUMBERS)
+        shared = shared_options(NUMBERS, False, None, "auto")
+        model = polynomial_model(NUMBERS, shared, self.degree, real_number(lam, "lam"), None)
+        return PolynomialFit(self._fitting.solve(model), NUMBERS)
 
     @overload
     def y(self, x: float) -> float: ...

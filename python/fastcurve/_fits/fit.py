@@ -10,7 +10,8 @@ from .._input.arrays import Floats, floats
 from .._input.axis import NUMBERS, Axis, axis_from_state
 from .._output.storage import State
 from .._output.text import brief, table
-from .curve import Curve, curve_from_state, curve_state
+from .curve import Curve
+from .forms import curve_from_state
 
 
 class Fit(Curve):
@@ -83,8 +84,7 @@ class Fit(Curve):
         )
 
     def _all_traits(self) -> dict[str, Any]:
-        robustness = self._fit.robustness
-        return self._traits() | ({} if robustness is None else {"outliers": robustness.outliers})
+        return self._traits()
 
     def _traits(self) -> dict[str, Any]:
         """Return what sets this kind of fit apart, for its repr and summary."""
@@ -102,7 +102,6 @@ class Fit(Curve):
         names = ("n", "rss", "edf", "residual_std", "r_squared", "weighting")
         return {
             **super()._state(),
-            "robustness": _robustness_state(self._fit.robustness),
             "statistics": {name: getattr(self._fit, name) for name in names},
         }
 
@@ -111,39 +110,15 @@ class Fit(Curve):
         cls, state: State, uncertainty: _core.Uncertainty | None = None
     ) -> tuple[_core.Fit, Axis]:
         """Return the parts of a saved fit that every kind has."""
+        curve = curve_from_state(state["curve"])
+        return _core.Fit(curve, uncertainty, **cls._parts(state)), axis_from_state(state["axis"])
+
+    @classmethod
+    def _parts(cls, state: State) -> dict[str, Any]:
+        """Return the other arguments of the core's fit. A subclass adds those that it saved."""
         saved = state["statistics"]
         numbers = {name: float(saved[name]) for name in ("rss", "edf", "residual_std", "r_squared")}
         if not (saved["n"] >= 1 and numbers["edf"] >= 0 and numbers["rss"] >= 0):
             raise ValueError("its statistics are out of range")
-        curve = curve_from_state(state["curve"])
-        fit = _core.Fit(
-            curve,
-            uncertainty,
-            _load_robustness(state["robustness"], saved["n"]),
-            n=saved["n"],
-            weighting=saved["weighting"],
-            **numbers,
-        )
-        return fit, axis_from_state(state["axis"])
-
-
-def _robustness_state(rule: _core.Robustness | None) -> State | None:
-    if rule is None:
-        return None
-    misfit = None if rule.misfit is None else curve_state(rule.misfit)
-    return {
-        "reach": rule.reach,
-        "rounding": rule.rounding,
-        "misfit": misfit,
-        "outliers": rule.outliers,
-    }
-
-
-def _load_robustness(saved: State | None, n: int) -> _core.Robustness | None:
-    if saved is None:
-        return None
-    reach, rounding = float(saved["reach"]), float(saved["rounding"])
-    if not (reach >= 0 and rounding >= 0 and 0 <= saved["outliers"] < n):
-        raise ValueError("its rule for outliers is out of range")
-    misfit = None if saved["misfit"] is None else curve_from_state(saved["misfit"])
-    return _core.Robustness(reach, rounding, misfit, saved["outliers"])
+        plain = _core.Reweighting(None, None)
+        return {"n": saved["n"], "weighting": saved["weighting"], "reweighting": plain, **numbers}

@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._input.arrays import Floats
 from .._input.axis import Axis
-from .._input.options import flag, real_number, whole_number
+from .._input.options import real_number, whole_number
 from .._input.rows import NanPolicy, prepare
 from .._output.storage import State, stored_array
 from .least_squares import LeastSquaresFit
+from .method import NoiseMode, Shared, method, shared_options
 
 if TYPE_CHECKING:
     from numpy.polynomial import Chebyshev
@@ -104,6 +105,16 @@ class PolynomialFit(LeastSquaresFit, kind="polynomial"):
         return cls(_core.PolynomialFit(fit, coef, state["ridge"]), axis)
 
 
+def polynomial_model(
+    axis: Axis, shared: Shared, degree: Degree, ridge: float, through: Through | None
+) -> _core.PolynomialModel:
+    points = () if through is None else _through_points(through, axis)
+    return _core.PolynomialModel(
+        shared, *_highest_degree(degree), real_number(ridge, "ridge"), points
+    )
+
+
+@method(polynomial_model, PolynomialFit)
 def fit_polynomial(
     x: ArrayLike,
     y: ArrayLike,
@@ -114,6 +125,8 @@ def fit_polynomial(
     weights: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
     robust: bool = False,
+    quantile: float | None = None,
+    noise: NoiseMode = "auto",
     nan_policy: NanPolicy = "raise",
     time_unit: Any = None,
 ) -> PolynomialFit:
@@ -139,6 +152,11 @@ def fit_polynomial(
         on the residuals.
     robust : bool
         Whether to set outliers aside. `is_outlier` then tells which they are.
+    quantile : float, optional
+        Between 0 and 1: fit the curve with this share of the points below it. Not with `robust`.
+    noise : {"auto", "independent", "correlated"}
+        What errors, bands and automatic choices assume. "auto" takes the noise as independent and
+        even unless the data clearly show otherwise; "correlated" also takes slow wander for noise.
     nan_policy : {"raise", "omit"}
         Whether a missing value is an error or leaves its row out.
     time_unit : timedelta64, optional
@@ -156,16 +174,12 @@ def fit_polynomial(
     >>> fit.stderr.round(4)
     array([0.495 , 0.2646])
     """
-    highest, choose = highest_degree(degree)
     data, axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
-    points = () if through is None else through_points(through, axis)
-    fit = _core.fit_polynomial(
-        data, highest, real_number(ridge, "ridge"), points, choose, flag(robust, "robust")
-    )
-    return PolynomialFit(fit, axis)
+    shared = shared_options(axis, robust, quantile, noise)
+    return PolynomialFit(polynomial_model(axis, shared, degree, ridge, through).fit(data), axis)
 
 
-def highest_degree(degree: Degree) -> tuple[int, bool]:
+def _highest_degree(degree: Degree) -> tuple[int, bool]:
     """Return the degree to sum up to, and whether a lower one may be chosen."""
     if isinstance(degree, str):
         if degree != "auto":
@@ -174,7 +188,7 @@ def highest_degree(degree: Degree) -> tuple[int, bool]:
     return whole_number(degree, "degree", 0, _core.MAX_DEGREE), False
 
 
-def through_points(through: Through, axis: Axis) -> list[tuple[float, float]]:
+def _through_points(through: Through, axis: Axis) -> list[tuple[float, float]]:
     try:
         pairs = [(x, y) for x, y in through]
     except (TypeError, ValueError):

@@ -7,12 +7,13 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from .._input.arrays import Array, Floats
-from .._input.axis import NUMBERS, Axis
-from .._input.options import flag, real_number, whole_number
+from .._input.axis import Axis
+from .._input.options import real_number, whole_number
 from .._input.rows import NanPolicy, prepare
 from .._output.storage import State, stored_array
 from .._output.text import table
 from .least_squares import LeastSquaresFit
+from .method import NoiseMode, Shared, method, shared_options
 from .piecewise_linear import PiecewiseLinearFit
 
 Segments = int | Literal["auto"]
@@ -82,6 +83,20 @@ class SegmentsFit(PiecewiseLinearFit, LeastSquaresFit, kind="segments"):
         return cls(_core.SegmentsFit(fit, knots, values, stored_array(state, "profile")), axis)
 
 
+def segments_model(
+    axis: Axis,
+    shared: Shared,
+    segments: Segments,
+    breakpoints: ArrayLike | None,
+    min_points: int | None,
+) -> _core.SegmentsModel:
+    count = _segment_count(segments)
+    points = 0 if min_points is None else whole_number(min_points, "min_points", 2)
+    fixed = None if breakpoints is None else _given_breakpoints(breakpoints, axis)
+    return _core.SegmentsModel(shared, count, fixed, min(points, _MOST_MIN_POINTS))
+
+
+@method(segments_model, SegmentsFit)
 def fit_segments(
     x: ArrayLike,
     y: ArrayLike,
@@ -92,6 +107,8 @@ def fit_segments(
     weights: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
     robust: bool = False,
+    quantile: float | None = None,
+    noise: NoiseMode = "auto",
     nan_policy: NanPolicy = "raise",
     time_unit: Any = None,
 ) -> SegmentsFit:
@@ -110,17 +127,8 @@ def fit_segments(
     min_points : int, optional
         The distinct x that each searched segment must cover, its ends included; at least 2. The
         default is 5, or less if the data has under 5 for each segment.
-    weights : array_like, optional
-        They multiply the squared residuals. A zero leaves its row out, whatever the row holds.
-    sigma : float or array_like, optional
-        Instead of weights, each point's known standard deviation. Errors then rest on it, and not
-        on the residuals.
-    robust : bool
-        Whether to set outliers aside. `is_outlier` then tells which they are.
-    nan_policy : {"raise", "omit"}
-        Whether a missing value is an error or leaves its row out.
-    time_unit : timedelta64, optional
-        For dates and durations, the length that counts as 1; one day by default.
+    weights, sigma, robust, quantile, noise, nan_policy, time_unit
+        As for `fit_polynomial`.
 
     Returns
     -------
@@ -133,15 +141,10 @@ def fit_segments(
     >>> fit.breakpoints, fit.slopes
     (array([7.25]), array([-1.,  1.]))
     """
-    count = _segment_count(segments)
-    points = 0 if min_points is None else whole_number(min_points, "min_points", 2)
     data, axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
-    fixed = None if breakpoints is None else _given_breakpoints(breakpoints, axis)
-    to_date = None if axis is NUMBERS else axis.value  # for messages
-    fit = _core.fit_segments(
-        data, count, fixed, min(points, _MOST_MIN_POINTS), flag(robust, "robust"), to_date
-    )
-    return SegmentsFit(fit, axis)
+    shared = shared_options(axis, robust, quantile, noise)
+    model = segments_model(axis, shared, segments, breakpoints, min_points)
+    return SegmentsFit(model.fit(data), axis)
 
 
 def _segment_count(segments: Segments) -> int:

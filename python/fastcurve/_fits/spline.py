@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._extras import needs
 from .._input.arrays import Array, column
-from .._input.axis import NUMBERS, Axis
-from .._input.options import flag, real_number, whole_number
+from .._input.axis import Axis
+from .._input.options import real_number, whole_number
 from .._input.rows import NanPolicy, prepare
 from .._output.storage import State, stored_array
 from .least_squares import LeastSquaresFit
+from .method import NoiseMode, Shared, method, shared_options
 
 Smoothing = float | Literal["auto"]
 
@@ -66,6 +67,32 @@ class SplineFit(LeastSquaresFit, kind="spline"):
         return cls(_core.SplineFit(fit, knots, coef, float(state["smoothing"])), axis)
 
 
+def spline_model(
+    axis: Axis,
+    shared: Shared,
+    knots: int | ArrayLike | None,
+    degree: int,
+    smoothing: Smoothing,
+    edf: float | None,
+) -> _core.SplineModel:
+    places = count = None
+    if knots is not None and np.ndim(knots) == 0:
+        count = whole_number(knots, "knots", 0, _core.MOST_KNOTS)
+    elif knots is not None:
+        places = column(axis.numbers(knots, "knots"), "knots")
+    if isinstance(smoothing, str) and smoothing != "auto":
+        raise TypeError(f'smoothing must be a number or "auto", got {smoothing!r}')
+    return _core.SplineModel(
+        shared,
+        whole_number(degree, "degree", 1, _MOST_DEGREE),
+        places,
+        count,
+        None if isinstance(smoothing, str) else real_number(smoothing, "smoothing"),
+        None if edf is None else real_number(edf, "edf"),
+    )
+
+
+@method(spline_model, SplineFit)
 def fit_spline(
     x: ArrayLike,
     y: ArrayLike,
@@ -77,6 +104,8 @@ def fit_spline(
     weights: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
     robust: bool = False,
+    quantile: float | None = None,
+    noise: NoiseMode = "auto",
     nan_policy: NanPolicy = "raise",
     time_unit: Any = None,
 ) -> SplineFit:
@@ -97,7 +126,7 @@ def fit_spline(
         the plain regression spline, and needs `knots`.
     edf : float, optional
         Instead of `smoothing`, the effective degrees of freedom wanted: 2 is a straight line.
-    weights, sigma, robust, nan_policy, time_unit
+    weights, sigma, robust, quantile, noise, nan_policy, time_unit
         As for `fit_polynomial`.
 
     Returns
@@ -113,26 +142,6 @@ def fit_spline(
     array([4.461, 6.776])
     """
     data, axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
-    options = spline_options(knots, degree, smoothing, edf, axis)
-    return SplineFit(_core.fit_spline(data, options, flag(robust, "robust")), axis)
-
-
-def spline_options(
-    knots: int | ArrayLike | None, degree: int, smoothing: Smoothing, edf: float | None, axis: Axis
-) -> _core.SplineOptions:
-    """Check the options of a spline over this axis."""
-    places = count = None
-    if knots is not None and np.ndim(knots) == 0:
-        count = whole_number(knots, "knots", 0, _core.MOST_KNOTS)
-    elif knots is not None:
-        places = column(axis.numbers(knots, "knots"), "knots")
-    if isinstance(smoothing, str) and smoothing != "auto":
-        raise TypeError(f'smoothing must be a number or "auto", got {smoothing!r}')
-    return _core.SplineOptions(
-        whole_number(degree, "degree", 1, _MOST_DEGREE),
-        places,
-        count,
-        None if isinstance(smoothing, str) else real_number(smoothing, "smoothing"),
-        None if edf is None else real_number(edf, "edf"),
-        None if axis is NUMBERS else lambda number: str(axis.value(number)),
-    )
+    shared = shared_options(axis, robust, quantile, noise)
+    model = spline_model(axis, shared, knots, degree, smoothing, edf)
+    return SplineFit(model.fit(data), axis)

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._input.arrays import Floats
 
-VERSION = 1
+VERSION = 2
 
 State = dict[str, Any]
 
@@ -77,7 +77,8 @@ def _from_saved(body: State, checked: bool = False) -> Any:
     refuse_newer(body.get("version"))
     try:
         if checked and (
-            body.pop("checksum", None) != _checksum(body) or body["version"] != VERSION
+            body.pop("checksum", None) != _checksum(body)
+            or body["version"] not in range(1, VERSION + 1)
         ):
             raise ValueError("its checksum does not match")
         return Storable._classes[body["kind"]]._from_state(body)

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "fastcurve/core/data.hpp"
+#include "fastcurve/core/model.hpp"
 #include "fastcurve/core/polynomial_fit.hpp"
 
 namespace fastcurve::core {
@@ -18,11 +18,27 @@ struct Point {
   double y;
 };
 
-struct PolynomialOptions {
+struct PolynomialOptions : FitOptions {
   double ridge = 0.0;          // lambda
   std::vector<Point> through;  // the curve passes exactly through these
   bool choose_degree = false;  // take the best degree up to the given one; not with ridge
-  bool robust = false;         // set outliers aside; for MAP only, as it needs the rows
+};
+
+class PolynomialModel final : public Model {
+ public:
+  /// 0 <= degree <= kMaxDegree.
+  explicit PolynomialModel(int degree, PolynomialOptions options = {});
+
+  int degree() const { return degree_; }
+  const PolynomialOptions& options() const override { return options_; }
+  Flexibility flexibility() const override { return Flexibility::global; }
+  double nanoseconds(std::size_t rows) const override;
+  std::unique_ptr<Plan> plan(const Data& data) const override;
+  std::shared_ptr<Fit> least_squares(const Data& data) const override;
+
+ private:
+  int degree_;
+  PolynomialOptions options_;
 };
 
 /// What a CurveFitting has taken in, as plain numbers for storage. The entries of A, solution and
@@ -52,7 +68,7 @@ class CurveFitting {
                std::shared_ptr<const PolynomialFit> fit);
 
   /// Forgets earlier data, builds A and T in one pass, and solves.
-  void MAP(const Data& data, double lambda = 0.0) { MAP(data, {lambda, {}, false, false}); }
+  void MAP(const Data& data, double lambda = 0.0);
   void MAP(const Data& data, const PolynomialOptions& options);
 
   /// Takes in more rows: any number, in any order and over any range.
@@ -60,7 +76,7 @@ class CurveFitting {
   /// Takes in all that `other`, of the same degree, has taken in.
   void merge(const CurveFitting& other);
   /// Fits all the data so far. Adding may go on.
-  PolynomialFit solve(double lambda = 0.0) { return solve({lambda, {}, false, false}); }
+  PolynomialFit solve(double lambda = 0.0);
   PolynomialFit solve(const PolynomialOptions& options);
 
   /// The latest fit. Throws std::logic_error if there is none yet, as does `y`.

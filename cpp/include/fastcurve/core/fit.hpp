@@ -5,10 +5,12 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "fastcurve/core/curve.hpp"
 #include "fastcurve/core/data.hpp"
+#include "fastcurve/core/robustness.hpp"
 
 namespace fastcurve::core {
 
@@ -36,23 +38,21 @@ struct Uncertainty {
   std::vector<double> covariance;  // square
 };
 
-/// How a robust fit weighs a point of weight w, by the ratio of its residual to the root of
-/// reach^2 (1 / w + the fit's variance at x over s^2) + misfit(x)^2 / w + rounding^2.
-struct Robustness {
-  double reach = 0.0;  // the robust scale, widened if it rests on few points; may be infinite
-  double rounding = 0.0;
-  std::shared_ptr<const Curve>
-      misfit;                 // what neighbouring points show of error in the curve; may be null
-  std::int64_t outliers = 0;  // rows that got no weight
-};
-
 /// Immutable, and cheap to copy. It keeps no copy of the data and no reference to it.
 class Fit {
  public:
   /// `uncertainty` is called once, when first needed. Without it the fit has no bands.
   Fit(std::shared_ptr<const Curve> curve, const Statistics& statistics,
-      std::function<Uncertainty()> uncertainty = nullptr,
-      std::optional<Robustness> robustness = std::nullopt);
+      std::function<Uncertainty()> uncertainty = nullptr, Reweighting reweighting = {});
+  Fit(const Fit&) = default;
+  Fit(Fit&&) = default;
+  Fit& operator=(const Fit&) = default;
+  Fit& operator=(Fit&&) = default;
+  virtual ~Fit() = default;
+
+  /// The numbers that this kind of fit names, in the order of their standard errors.
+  virtual std::vector<double> parameters() const { return {}; }
+  virtual std::vector<std::string> parameter_names() const { return {}; }
 
   const std::shared_ptr<const Curve>& curve() const { return curve_; }
   const Statistics& statistics() const { return statistics_; }
@@ -78,7 +78,8 @@ class Fit {
   /// By how many standard errors an interval of this level reaches to each side.
   double critical_value(double level) const;
 
-  const std::optional<Robustness>& robustness() const { return robustness_; }
+  const Reweighting& reweighting() const { return reweighting_; }
+  const std::optional<Robustness>& robustness() const { return reweighting_.robustness; }
 
   /// For each row, whether a robust fit gives it no weight; false for rows that are missing or left
   /// out. A weighted fit needs the rows' weights or sigma. Throws std::logic_error if not robust.
@@ -97,7 +98,7 @@ class Fit {
   std::shared_ptr<const Curve> curve_;
   Statistics statistics_;
   std::shared_ptr<Deferred> uncertainty_;
-  std::optional<Robustness> robustness_;
+  Reweighting reweighting_;
 };
 
 }  // namespace fastcurve::core

@@ -23,6 +23,9 @@ class PolynomialFit : public Fit {
   /// power coefficients cannot hold it.
   const std::vector<double>& coef() const { return coef_; }
 
+  std::vector<double> parameters() const override { return coef_; }
+  std::vector<std::string> parameter_names() const override;
+
   /// About how far evaluating through coef() strays from the curve, relative to the curve's size.
   double coef_error() const;
 

@@ -2,18 +2,17 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "fastcurve/core/fit.hpp"
+#include "fastcurve/core/model.hpp"
 
 namespace fastcurve::core {
 
 inline constexpr int kMostSegments = 100;
 
-struct SegmentsOptions {
+struct SegmentsOptions : FitOptions {
   /// 0 chooses the number from the data, or takes it from `breakpoints`.
   int segments = 0;
   /// Fixes the breakpoints: distinct, in any order, and strictly within the range of x.
@@ -21,10 +20,6 @@ struct SegmentsOptions {
   /// The distinct x that a searched segment must cover, its ends included. 0 means 5, or as few as
   /// 2 where the data has fewer than 5 for each segment.
   std::int64_t min_points = 0;
-  /// How error messages write a breakpoint, if not as a number.
-  std::function<std::string(double)> x_text = nullptr;
-  /// Set outliers aside.
-  bool robust = false;
 };
 
 /// With k segments, the standard errors of its `uncertainty()` are those of the k slopes and then
@@ -39,6 +34,9 @@ class SegmentsFit : public Fit {
   const std::vector<double>& knots() const { return knots_; }
   const std::vector<double>& values() const { return values_; }
 
+  std::vector<double> parameters() const override;
+  std::vector<std::string> parameter_names() const override;
+
   /// How far each breakpoint can move down and up before the likelihood has fallen to each of a
   /// ladder of levels: (k - 1, 2, levels). Empty if the breakpoints were given.
   const std::vector<double>& profile() const { return profile_; }
@@ -51,6 +49,20 @@ class SegmentsFit : public Fit {
   std::vector<double> knots_;
   std::vector<double> values_;
   std::vector<double> profile_;
+};
+
+class SegmentsModel final : public Model {
+ public:
+  explicit SegmentsModel(SegmentsOptions options);
+
+  const SegmentsOptions& options() const override { return options_; }
+  Flexibility flexibility() const override { return Flexibility::piecewise; }
+  double nanoseconds(std::size_t rows) const override;
+  std::unique_ptr<Plan> plan(const Data& data) const override;
+  std::shared_ptr<Fit> least_squares(const Data& data) const override;
+
+ private:
+  SegmentsOptions options_;
 };
 
 /// Deterministic. The search is thorough, but proves no global optimum beyond two segments.

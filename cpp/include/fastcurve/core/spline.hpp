@@ -1,18 +1,16 @@
 // Regression and smoothing splines.
 #pragma once
 
-#include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "fastcurve/core/fit.hpp"
+#include "fastcurve/core/model.hpp"
 
 namespace fastcurve::core {
 
 inline constexpr int kMostKnots = 100000;
 
-struct SplineOptions {
+struct SplineOptions : FitOptions {
   int degree = 3;  // 1 to 5
 
   /// At most one of these: knots in any order, or how many to put inside, near quantiles of x.
@@ -24,11 +22,6 @@ struct SplineOptions {
   /// of freedom wanted. With neither, REML chooses.
   std::optional<double> smoothing;
   std::optional<double> edf;
-
-  /// How an error message writes an x; as a number if empty.
-  std::function<std::string(double)> x_text;
-  /// Set outliers aside.
-  bool robust = false;
 };
 
 /// Throws for options that no data would make valid.
@@ -54,6 +47,20 @@ class SplineFit : public Fit {
   std::vector<double> coef_;
   double smoothing_;
   int smoothing_exponent_;
+};
+
+class SplineModel final : public Model {
+ public:
+  explicit SplineModel(SplineOptions options);
+
+  const SplineOptions& options() const override { return options_; }
+  Flexibility flexibility() const override { return Flexibility::local; }
+  double nanoseconds(std::size_t rows) const override;
+  std::unique_ptr<Plan> plan(const Data& data) const override;
+  std::shared_ptr<Fit> least_squares(const Data& data) const override;
+
+ private:
+  SplineOptions options_;
 };
 
 /// Minimises sum w (y - f(x))^2 + smoothing times the integral of f''^2 over splines f. Throws

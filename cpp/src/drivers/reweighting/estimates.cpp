@@ -65,7 +65,7 @@ std::optional<Fit> trimmed_fit(OrderedRows& rows, const Curve& medians,
       const bool left_out = (place > from && place < to) || place < to - 1.0;
       rows.u()[i] = plausible[i] && !left_out ? 1.0 : 0.0;
     }
-    std::optional<Fit> fit = rows.refit(least_squares, medians);
+    std::optional<Fit> fit = rows.refit(least_squares);
     for (int step = 0; fit; ++step) {
       rows.find_residuals(*fit->curve());
       const double size = majority_residual(rows, fit->statistics().edf);
@@ -77,7 +77,7 @@ std::optional<Fit> trimmed_fit(OrderedRows& rows, const Curve& medians,
       }
       if (step == kConcentrationSteps) break;
       for (std::size_t i = 0; i < n; ++i) rows.u()[i] = std::abs(rows.z()[i]) <= size ? 1.0 : 0.0;
-      fit = rows.refit(least_squares, *fit->curve());
+      fit = rows.refit(least_squares);
     }
   }
   return best;
@@ -119,7 +119,7 @@ std::optional<Estimate> global_start(OrderedRows rows, const LeastSquares& least
   std::optional<Estimate> found = resistant_estimate(rows, least_squares);
   if (!found || found->rule.outliers == 0) return found;
   std::fill_n(rows.u(), rows.size(), 1.0);
-  const std::optional<Fit> plain = rows.refit(least_squares, *found->fit.curve());
+  const std::optional<Fit> plain = rows.refit(least_squares);
   if (!plain || plain->statistics().edf < found->fit.statistics().edf + 0.5 ||
       !beats(rows, *plain, *found, std::log(rows.size()))) {
     return found;

@@ -2,13 +2,13 @@
 
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "drivers/reweighting/neighbours.hpp"
 #include "drivers/reweighting/window.hpp"
 #include "inference/student.hpp"
 #include "ranks/select.hpp"
+#include "rows/reduce.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -63,19 +63,19 @@ double rounding_of(const Tally& tally) {
 
 /// Sets rows.u() from the residuals in rows.z().
 Tally update_weights(OrderedRows& rows, const Estimate& estimate) {
-  const Chunks chunks(rows.size());
-  std::vector<Tally> parts(chunks.count(), kNoRows);
-  parallel_for(chunks.count(), threads_for(2.0 * rows.size()), [&](std::size_t c) {
+  const auto add = [](Tally& total, const Tally& part) { total = sum_of(total, part); };
+  const auto of_range = [&](std::size_t begin, std::size_t end) {
+    Tally tally = kNoRows;
     std::array<double, Rows::kTileRows> fresh;
-    for (std::size_t at = chunks.begin(c); at < chunks.end(c); at += fresh.size()) {
-      const std::size_t n = std::min(fresh.size(), chunks.end(c) - at);
+    for (std::size_t at = begin; at < end; at += fresh.size()) {
+      const std::size_t n = std::min(fresh.size(), end - at);
       weigh(estimate.fit, estimate.rule, rows.x() + at, rows.z() + at, rows.root_w(at), n,
             fresh.data());
-      parts[c] = sum_of(
-          parts[c], simd::kernels().replace_weights(fresh.data(), rows.y() + at, n, rows.u() + at));
+      add(tally, simd::kernels().replace_weights(fresh.data(), rows.y() + at, n, rows.u() + at));
     }
-  });
-  return std::accumulate(parts.begin(), parts.end(), kNoRows, sum_of);
+    return tally;
+  };
+  return reduce(rows.size(), 2.0, of_range, add);
 }
 
 /// The median size of the residuals that got no weight.
@@ -151,8 +151,7 @@ std::optional<Estimate> iterate(OrderedRows& rows, Estimate estimate, bool heed_
     last_change = refitted ? change : HUGE_VAL;
 
     std::optional<Fit> fit;
-    if (2 * tally.zeros <= static_cast<double>(rows.size()))
-      fit = rows.refit(least_squares, *estimate.fit.curve());
+    if (2 * tally.zeros <= static_cast<double>(rows.size())) fit = rows.refit(least_squares);
     if (!fit) {
       // The accepted rows are a minority or cannot determine the curve, so the others are not all
       // outliers.

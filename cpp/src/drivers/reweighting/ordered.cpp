@@ -1,21 +1,12 @@
 #include "drivers/reweighting/ordered.hpp"
 
 #include <cmath>
-#include <stdexcept>
-#include <tuple>
 #include <utility>
 
 #include "drivers/reweighting/window.hpp"
 #include "linalg/scaling.hpp"
 
 namespace fastcurve::core {
-namespace {
-
-// Rejected end rows keep this share of their weight, which moves nothing, so that the fit's domain
-// and knots span all the data.
-constexpr double kAnchorWeight = 1e-50;
-
-}  // namespace
 
 OrderedRows::OrderedRows(const Data& data) : OrderedRows(Rows(data)) {}
 
@@ -54,21 +45,10 @@ void OrderedRows::find_residuals(const Curve& curve) {
   });
 }
 
-std::optional<Fit> OrderedRows::refit(const LeastSquares& least_squares, const Curve& previous) {
+std::optional<Fit> OrderedRows::refit(const LeastSquares& least_squares) {
   const std::size_t n = size();
   double* shares = u();
-  double* values = ranked_.column(1);
-  const std::size_t ends[] = {0, n - 1};
-  const std::pair<double, double> saved[] = {{shares[0], values[0]},
-                                             {shares[n - 1], values[n - 1]}};
-  for (const std::size_t i : ends) {
-    const double on_curve = previous(x()[i]);
-    if (shares[i] > 0.0 || !std::isfinite(on_curve)) continue;
-    shares[i] = kAnchorWeight;
-    values[i] = on_curve;
-  }
-
-  Data data({x(), n}, {values, n});
+  Data data({x(), n}, {y(), n});
   data.weighting = weighting_ == Weighting::sigma ? Weighting::sigma : Weighting::weights;
   data.w = {root_w_ != nullptr ? z() : shares, n};
   std::vector<unsigned char> rejected(weighting_ == Weighting::sigma ? n : 0);
@@ -86,13 +66,7 @@ std::optional<Fit> OrderedRows::refit(const LeastSquares& least_squares, const C
     });
   }
 
-  std::optional<Fit> fit;
-  try {
-    fit = least_squares(data);
-  } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch): too few rows
-  }
-  for (int k = 0; k < 2; ++k) std::tie(shares[ends[k]], values[ends[k]]) = saved[k];
-  return fit;
+  return least_squares(data);
 }
 
 }  // namespace fastcurve::core

@@ -37,7 +37,7 @@ class OrderedRows {
   void find_residuals(const Curve& curve);
 
   /// The fit with weights u(); nothing if too few rows have any. Overwrites z().
-  std::optional<Fit> refit(const LeastSquares& least_squares, const Curve& previous);
+  std::optional<Fit> refit(const LeastSquares& least_squares);
 
  private:
   explicit OrderedRows(const Rows& rows);

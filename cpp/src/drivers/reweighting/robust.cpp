@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "drivers/reweighting/estimates.hpp"
+#include "runtime/errors.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -21,20 +22,30 @@ Fit with_robust_statistics(const Estimate& estimate, const OrderedRows& rows) {
     for (double& entry : scaled.covariance) entry *= factor * factor;
     return scaled;
   };
-  return {estimate.fit.curve(), statistics, uncertainty, estimate.rule};
+  return {estimate.fit.curve(), statistics, uncertainty, {estimate.rule, std::nullopt}};
 }
 
 }  // namespace
 
-Fit reweight(const Data& data, Flexibility flexibility, const LeastSquares& least_squares) {
+std::shared_ptr<Fit> reweight(const Model& model, const Data& data) {
+  if (model.options().quantile) refuse("quantile fits are not available");
   OrderedRows rows(data);
-  std::optional<Estimate> estimate = best_estimate(rows, flexibility, least_squares);
+  const std::unique_ptr<Plan> plan = model.plan(data);
+  std::shared_ptr<Fit> last;
+  const auto least_squares = [&](const Data& working) -> std::optional<Fit> {
+    Outcome outcome = plan->solve(working);
+    if (!outcome.fit) return std::nullopt;
+    last = std::move(outcome.fit);
+    return *last;
+  };
+  std::optional<Estimate> estimate = best_estimate(rows, model.flexibility(), least_squares);
   if (!estimate) {
     // No weighting works, so the fault is in the data or the options. The plain fit names it.
-    const Fit plain = least_squares(data);
-    estimate = Estimate{plain, {HUGE_VAL, 0.0, nullptr, 0}, plain.statistics().residual_std};
+    last = plan->least_squares(data, {});
+    estimate = Estimate{*last, {HUGE_VAL, 0.0, nullptr, 0}, last->statistics().residual_std};
   }
-  return with_robust_statistics(*estimate, rows);
+  *last = with_robust_statistics(*estimate, rows);
+  return last;
 }
 
 }  // namespace fastcurve::core

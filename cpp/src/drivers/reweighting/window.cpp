@@ -71,7 +71,7 @@ void weigh(const Fit& fit, const Robustness& rule, const double* x, const double
 }
 
 void Fit::find_outliers(const Data& data, bool* is_outlier) const {
-  if (!robustness_) throw std::logic_error("only a robust fit has outliers");
+  if (!reweighting_.robustness) throw std::logic_error("only a robust fit has outliers");
   require_weighting(data.weighting, "telling outliers needs the same");
   const Rows rows(data);
   // Against an estimated scale, a known sigma is the weight (scale / sigma)^2.
@@ -79,22 +79,24 @@ void Fit::find_outliers(const Data& data, bool* is_outlier) const {
       data.weighting == Weighting::sigma && statistics_.weighting != Weighting::sigma;
   const double unit =
       power_of_two(rows.weight_exponent() / 2) * (relative ? statistics_.residual_std : 1.0);
-  for_each_run(rows.size(), 3.0, [&, &rule = *robustness_](std::size_t begin, std::size_t end) {
-    Points space;
-    rows.for_each_tile(begin, end, [&](const simd::Tile& tile, std::size_t first_row) {
-      rows.checked(tile, first_row, space);
-      std::array<double, Rows::kTileRows> roots;
-      std::array<double, Rows::kTileRows> z;
-      const double* root_w = tile.w != nullptr ? roots.data() : nullptr;
-      for (std::size_t i = 0; root_w != nullptr && i < tile.n; ++i)
-        roots[i] = std::sqrt(tile.w[i]) * unit;
-      standardise(*curve_, tile.x, tile.y, root_w, tile.n, z.data());
-      bool* marks = is_outlier + first_row;
-      std::fill_n(marks, tile.n, false);
-      for_large_ratios(*this, rule, tile.x, z.data(), root_w, tile.n, kSurelyWeighed,
+  for_each_run(rows.size(), 3.0,
+               [&, &rule = *reweighting_.robustness](std::size_t begin, std::size_t end) {
+                 Points space;
+                 rows.for_each_tile(begin, end, [&](const simd::Tile& tile, std::size_t first_row) {
+                   rows.checked(tile, first_row, space);
+                   std::array<double, Rows::kTileRows> roots;
+                   std::array<double, Rows::kTileRows> z;
+                   const double* root_w = tile.w != nullptr ? roots.data() : nullptr;
+                   for (std::size_t i = 0; root_w != nullptr && i < tile.n; ++i)
+                     roots[i] = std::sqrt(tile.w[i]) * unit;
+                   standardise(*curve_, tile.x, tile.y, root_w, tile.n, z.data());
+                   bool* marks = is_outlier + first_row;
+                   std::fill_n(marks, tile.n, false);
+                   for_large_ratios(
+                       *this, rule, tile.x, z.data(), root_w, tile.n, kSurelyWeighed,
                        [marks](std::size_t i, double ratio) { marks[i] = window(ratio) == 0.0; });
-    });
-  });
+                 });
+               });
 }
 
 }  // namespace fastcurve::core

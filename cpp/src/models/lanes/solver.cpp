@@ -92,7 +92,7 @@ void BatchSolver::fit_hard(const Data& data, std::size_t series) {
   const Summary summary = summarise(data, batch_.degree);
   if (batch_.curves != nullptr) batch_.n[series] = summary.n;
   if (summary.nodes.size() < (batch_.ridge > 0.0 ? 1 : terms)) return leave_unfitted(series);
-  const PolynomialFit fit = solve_summary(summary, batch_.degree, {batch_.ridge, {}, false});
+  const PolynomialFit fit = solve_summary(summary, batch_.degree, ridge_options(batch_.ridge));
   std::copy_n(fit.coef().begin(), terms, batch_.coef + series * terms);
   batch_.rss[series] = fit.statistics().rss;
   batch_.route[series] = simd::kHard;
@@ -107,7 +107,7 @@ void BatchSolver::fit_hard(const Data& data, std::size_t series) {
 std::vector<double> BatchSolver::run(
     const Batch& batch, std::size_t count, std::size_t points, bool shared,
     const std::function<void(BatchSolver&, std::size_t, std::size_t)>& work) {
-  check_options({batch.ridge, {}, false}, CurveFitting(batch.degree).degree());
+  check_options(ridge_options(batch.ridge), CurveFitting(batch.degree).degree());
   const double per_point = shared ? kNanosecondsPerSharedPoint : kNanosecondsPerOwnPoint;
   const int threads = threads_for(per_point * static_cast<double>(points) +
                                   kNanosecondsPerSeries * static_cast<double>(batch.size));

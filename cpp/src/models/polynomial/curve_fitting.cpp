@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "drivers/reweighting/robust.hpp"
 #include "models/polynomial/solve.hpp"
 #include "runtime/errors.hpp"
 
@@ -21,19 +20,16 @@ CurveFitting::CurveFitting(int degree, const std::optional<SummaryState>& state,
   fit_ = std::move(fit);
 }
 
+void CurveFitting::MAP(const Data& data, double lambda) { MAP(data, ridge_options(lambda)); }
+
 void CurveFitting::MAP(const Data& data, const PolynomialOptions& options) {
-  check_options(options, degree_);
+  const PolynomialModel model(degree_, options);
   CurveFitting fresh(degree_);
-  const auto least_squares = [&](const Data& rows) {
-    CurveFitting next(degree_);
-    next.add(rows);
-    if (!next.summary_) refuse_no_rows(rows);
-    fresh.summary_ = std::move(next.summary_);
-    return solve_summary(*fresh.summary_, degree_, options);
-  };
+  fresh.add(data);
+  if (!fresh.summary_) refuse_no_rows(data);
   fresh.fit_ = std::make_shared<PolynomialFit>(
-      options.robust ? fit_robustly(data, Flexibility::global, least_squares)
-                     : least_squares(data));
+      options.reweights() ? fit_as<PolynomialFit>(model, data)
+                          : solve_summary(*fresh.summary_, degree_, options));
   *this = std::move(fresh);
 }
 
@@ -54,9 +50,11 @@ void CurveFitting::absorb(std::shared_ptr<const Summary> more) {
       summary_ ? std::make_shared<Summary>(merged(*summary_, *more, degree_)) : std::move(more);
 }
 
+PolynomialFit CurveFitting::solve(double lambda) { return solve(ridge_options(lambda)); }
+
 PolynomialFit CurveFitting::solve(const PolynomialOptions& options) {
   check_options(options, degree_);
-  if (options.robust) refuse("a robust fit needs the rows themselves: use MAP");
+  if (options.reweights()) refuse("a robust or quantile fit needs the rows themselves: use MAP");
   if (!summary_) refuse("there are no points to fit: the data added so far is empty or left out");
   fit_ = std::make_shared<PolynomialFit>(solve_summary(*summary_, degree_, options));
   return *fit_;

@@ -18,7 +18,7 @@ constexpr double kSnapTolerance = 0x1p-50;
 constexpr double kLeastProduct = 0x1p-1034;
 
 /// Whether the kernel's running product would lose its digits on the way to some node's own term.
-bool underflows(const Plan& plan) {
+bool underflows(const PassPlan& plan) {
   const Points& nodes = plan.nodes;
   for (std::size_t i = 1; i < nodes.size(); ++i) {
     double product = std::sqrt(nodes.w[i] * plan.w_scale);
@@ -31,7 +31,7 @@ bool underflows(const Plan& plan) {
   return false;
 }
 
-simd::SumsTask make_task(const Plan& plan) {
+simd::SumsTask make_task(const PassPlan& plan) {
   simd::SumsTask task{};
   task.pilot = {plan.basis.size() - 1, plan.basis.nodes.data(), plan.basis.scales.data(),
                 plan.pilot.data()};
@@ -52,12 +52,12 @@ simd::SumsTask make_task(const Plan& plan) {
   return task;
 }
 
-std::size_t count_sums(const Plan& plan) {
+std::size_t count_sums(const PassPlan& plan) {
   const std::size_t terms = plan.basis.size();
   return plan.chebyshev ? 3 * terms : (terms + 1) * (terms + 2) / 2;
 }
 
-Sums sum_rows(const Rows& rows, std::size_t begin, std::size_t end, const Plan& plan,
+Sums sum_rows(const Rows& rows, std::size_t begin, std::size_t end, const PassPlan& plan,
               const simd::SumsTask& task) {
   const std::size_t count = count_sums(plan);
   const std::size_t width = plan.basis.size() + simd::kGramBlock;
@@ -99,7 +99,7 @@ double chebyshev_condition(const Sums& sums, int terms) {
 
 }  // namespace
 
-std::optional<NormalEquations> run_pass(const Rows& rows, const Plan& plan) {
+std::optional<NormalEquations> run_pass(const Rows& rows, const PassPlan& plan) {
   if (underflows(plan)) return std::nullopt;
   const simd::SumsTask task = make_task(plan);
   const double nanoseconds_per_row = 0.2 + 0.06 * static_cast<double>(count_sums(plan));
@@ -138,7 +138,7 @@ std::optional<NormalEquations> run_pass(const Rows& rows, const Plan& plan) {
   return result;
 }
 
-double predict_chebyshev_condition(const Points& sample, const Plan& plan) {
+double predict_chebyshev_condition(const Points& sample, const PassPlan& plan) {
   Data data({sample.x.data(), sample.size()}, {sample.y.data(), sample.size()});
   data.weighting = Weighting::weights;
   data.w = {sample.w.data(), sample.size()};

@@ -11,7 +11,7 @@ namespace fastcurve::core {
 
 /// What must be fixed before a pass. The pass sums the residuals from the pilot polynomial instead
 /// of y, so it doubles as a step of refinement and its residual sum of squares does not cancel.
-struct Plan {
+struct PassPlan {
   Points nodes;               // (K)
   NewtonBasis basis;          // newton_basis(nodes.x)
   std::vector<double> pilot;  // (K), in units of 1 / y_scale
@@ -33,9 +33,9 @@ struct NormalEquations {
 
 /// Nothing if a sum is not finite or underflows: the data holds a bad value, or the plan does not
 /// fit it.
-std::optional<NormalEquations> run_pass(const Rows& rows, const Plan& plan);
+std::optional<NormalEquations> run_pass(const Rows& rows, const PassPlan& plan);
 
 /// The chebyshev_condition that a pass over these points would find.
-double predict_chebyshev_condition(const Points& sample, const Plan& plan);
+double predict_chebyshev_condition(const Points& sample, const PassPlan& plan);
 
 }  // namespace fastcurve::core

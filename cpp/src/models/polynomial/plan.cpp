@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "curve/newton_basis.hpp"
+#include "rows/reduce.hpp"
 #include "runtime/errors.hpp"
 
 namespace fastcurve::core {
@@ -13,7 +14,7 @@ namespace {
 constexpr double kPilotGain = 4.0;
 
 /// The polynomial through the nodes, by forward substitution.
-std::vector<double> interpolant(const Plan& plan) {
+std::vector<double> interpolant(const PassPlan& plan) {
   const Points& nodes = plan.nodes;
   std::vector<double> coef(nodes.size());
   for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -29,7 +30,7 @@ std::vector<double> interpolant(const Plan& plan) {
   return coef;
 }
 
-bool pilot_helps(const Points& candidates, const Plan& plan) {
+bool pilot_helps(const Points& candidates, const PassPlan& plan) {
   std::vector<double> values(candidates.size());
   Polynomial(plan.basis, plan.pilot, {})
       .evaluate(candidates.x.data(), values.size(), values.data());
@@ -57,11 +58,12 @@ void thin(Points& points, int degree) {
 }  // namespace
 
 void refuse_range() {
-  refuse("x or the weights span too many orders of magnitude to be fitted in double precision");
+  refuse<Undetermined>(
+      "x or the weights span too many orders of magnitude to be fitted in double precision");
 }
 
-Plan make_plan(const Rows& rows, const Points& candidates, int degree) {
-  Plan plan;
+PassPlan make_plan(const Rows& rows, const Points& candidates, int degree) {
+  PassPlan plan;
   plan.nodes = leja_points(candidates, degree + 1);
   plan.basis = newton_basis(plan.nodes.x);
   plan.y_scale = unit_scale(candidates.y[largest_y(candidates)]);
@@ -75,20 +77,15 @@ Plan make_plan(const Rows& rows, const Points& candidates, int degree) {
 }
 
 Points survey(const Rows& rows, int degree) {
-  const Chunks chunks(rows.size());
-  const double nanoseconds_per_row = 4.0 + 0.3 * degree;
-  std::vector<Points> winners(chunks.count());
-  parallel_for(chunks.count(), threads_for(nanoseconds_per_row * rows.size()), [&](std::size_t c) {
+  const auto of_range = [&](std::size_t begin, std::size_t end) {
     Points field;
-    rows.for_each_tile(chunks.begin(c), chunks.end(c),
-                       [&](const simd::Tile& tile, std::size_t row) {
-                         rows.append_checked(tile, row, field);
-                         thin(field, degree);
-                       });
-    winners[c] = field;
-  });
-  Points finalists;
-  for (const Points& points : winners) finalists.append(points);
+    rows.for_each_tile(begin, end, [&](const simd::Tile& tile, std::size_t row) {
+      rows.append_checked(tile, row, field);
+      thin(field, degree);
+    });
+    return field;
+  };
+  Points finalists = reduce(rows.size(), 4.0 + 0.3 * degree, of_range, &Points::append);
   thin(finalists, degree);
   return finalists;
 }

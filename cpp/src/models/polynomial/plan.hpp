@@ -12,7 +12,7 @@ inline double newton_condition_limit(int degree) { return 400.0 + 10.0 * degree 
 [[noreturn]] void refuse_range();
 
 /// Nodes and a pilot, from at least one candidate. A candidate's weight may be that of many rows.
-Plan make_plan(const Rows& rows, const Points& candidates, int degree);
+PassPlan make_plan(const Rows& rows, const Points& candidates, int degree);
 
 /// Reads and checks every row, for the candidates that a sample can miss: the Leja points of the
 /// whole data, by a tournament among tiles, and the row with the largest |y|.

@@ -46,6 +46,12 @@ PolynomialFit::PolynomialFit(Fit fit, std::vector<double> coef, double ridge)
   }
 }
 
+std::vector<std::string> PolynomialFit::parameter_names() const {
+  std::vector<std::string> names(coef_.size());
+  for (std::size_t k = 0; k < names.size(); ++k) names[k] = "coef_" + std::to_string(k);
+  return names;
+}
+
 double PolynomialFit::coef_error() const {
   return relative_error(polynomial(), [&](double x, double expected) {
     double value = 0.0;

@@ -125,8 +125,9 @@ Solution solve_ridge(const Problem& problem, int degree, double ridge) {
     const Wide factor = sqrt(Wide(3.0));
     const WideVector change = solve_least_squares(stacked * factor, target * factor).x - solved.x;
     if (change.head(known).norm() > solved.x.head(known).norm() * kAgreement) {
-      refuse("a ridge fit of degree ", degree, " to x this far from zero cannot be computed ",
-             "accurately; lower the degree, or centre and scale x");
+      refuse<Undetermined>("a ridge fit of degree ", degree,
+                           " to x this far from zero cannot be computed ",
+                           "accurately; lower the degree, or centre and scale x");
     }
   }
 

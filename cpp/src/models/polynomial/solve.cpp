@@ -81,7 +81,7 @@ PolynomialFit to_fit(const Summary& summary, const Wide& total_squares, Solution
                      double ridge) {
   std::vector<double> coef = to_doubles(solution.newton);
   if (!all_finite(coef.data(), coef.size())) {
-    refuse("the fitted curve is too large for double precision; scale y down");
+    refuse<Undetermined>("the fitted curve is too large for double precision; scale y down");
   }
   auto curve = std::make_shared<const Polynomial>(std::move(solution.basis), std::move(coef),
                                                   summary.domain);
@@ -101,6 +101,7 @@ PolynomialFit to_fit(const Summary& summary, const Wide& total_squares, Solution
 }  // namespace
 
 void check_options(const PolynomialOptions& options, int degree) {
+  check_fit_options(options);
   if (!(options.ridge >= 0.0 && std::isfinite(options.ridge))) {
     refuse("ridge (lambda) must be finite and not negative, got ", options.ridge);
   }
@@ -123,9 +124,9 @@ PolynomialFit solve_summary(const Summary& summary, int degree, const Polynomial
   }
   const Eigen::Index free = degree + 1 - problem.fixed.size();
   if (options.ridge == 0.0 && problem.solution.size() < free) {
-    refuse("degree ", degree, " needs at least ", free, " distinct x values",
-           options.through.empty() ? "" : " besides those of through", ", got ",
-           problem.solution.size(), "; lower the degree or set ridge > 0");
+    refuse<Undetermined>("degree ", degree, " needs at least ", free, " distinct x values",
+                         options.through.empty() ? "" : " besides those of through", ", got ",
+                         problem.solution.size(), "; lower the degree or set ridge > 0");
   }
   const std::vector<double> to_reorder =
       problem.fixed.size() > 1 ? problem.nodes : std::vector<double>();

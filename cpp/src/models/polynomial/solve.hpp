@@ -5,6 +5,12 @@
 
 namespace fastcurve::core {
 
+inline PolynomialOptions ridge_options(double ridge) {
+  PolynomialOptions options;
+  options.ridge = ridge;
+  return options;
+}
+
 /// Throws if the options are bad whatever the data.
 void check_options(const PolynomialOptions& options, int degree);
 

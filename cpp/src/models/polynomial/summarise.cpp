@@ -39,7 +39,7 @@ std::size_t sample_size(std::size_t n, int degree) {
 
 /// A pass and its solution.
 struct Attempt {
-  Plan plan;
+  PassPlan plan;
   NormalEquations equations;
   NormalSolution correction;  // to the pilot
 
@@ -48,8 +48,8 @@ struct Attempt {
   }
   Wide rss() const { return std::max(Wide(), equations.squares - dot(equations.T, correction.x)); }
   /// The plan with the solution as its pilot.
-  Plan next_plan() const {
-    Plan next = plan;
+  PassPlan next_plan() const {
+    PassPlan next = plan;
     for (int k = 0; k < plan.basis.size(); ++k) {
       next.pilot[k] = static_cast<double>(coefficient(k) * plan.y_scale);
     }
@@ -64,7 +64,7 @@ struct Attempt {
   }
 };
 
-std::optional<Attempt> attempt(const Rows& rows, Plan plan) {
+std::optional<Attempt> attempt(const Rows& rows, PassPlan plan) {
   std::optional<NormalEquations> equations = run_pass(rows, plan);
   if (!equations) return std::nullopt;
   NormalSolution correction = solve_normal(equations->A, equations->T, 1);
@@ -72,7 +72,7 @@ std::optional<Attempt> attempt(const Rows& rows, Plan plan) {
 }
 
 /// For a plan made from checked data that includes every extreme, which only overflow can fail.
-Attempt must_attempt(const Rows& rows, Plan plan) {
+Attempt must_attempt(const Rows& rows, PassPlan plan) {
   std::optional<Attempt> result = attempt(rows, std::move(plan));
   if (!result || !std::isfinite(result->correction.condition)) refuse_range();
   return std::move(*result);
@@ -95,7 +95,7 @@ bool outreaches_basis(const Attempt& done) {
 /// The usual case: a sample predicts a basis, and the pass confirms it.
 std::optional<Attempt> attempt_from_sample(const Rows& rows, const Points& sample, int degree) {
   if (sample.size() == 0) return std::nullopt;
-  Plan plan = make_plan(rows, sample, degree);
+  PassPlan plan = make_plan(rows, sample, degree);
   if (plan.basis.size() <= degree) return std::nullopt;
   if (degree > 0 && rows.size() >= kChebyshevRowsPerTerm * (degree + 1)) {
     const auto [lower, upper] = std::minmax_element(sample.x.begin(), sample.x.end());
@@ -157,7 +157,7 @@ Attempt refine(const Rows& rows, Attempt done) {
   for (int round = 0; round <= kMostRefinements; ++round) {
     if (try_precise && is_quiet(done)) {
       try_precise = false;
-      Plan plan = done.next_plan();
+      PassPlan plan = done.next_plan();
       plan.chebyshev.reset();
       plan.precise = true;
       // Horner's rule may overflow on a far outlier.

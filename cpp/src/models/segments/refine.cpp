@@ -22,9 +22,9 @@ void require_room(const Table& table, const Goal& goal) {
   const std::int64_t points = min_points_for(table, goal, count);
   const std::int64_t distinct = table.distinct();
   if (points - 1 > (distinct - 1) / count) {
-    refuse("segments=", count, " with min_points=", points, " needs at least ",
-           count * (static_cast<double>(points) - 1.0) + 1.0, " distinct x values, got ", distinct,
-           "; lower segments or min_points");
+    refuse<Undetermined>("segments=", count, " with min_points=", points, " needs at least ",
+                         count * (static_cast<double>(points) - 1.0) + 1.0,
+                         " distinct x values, got ", distinct, "; lower segments or min_points");
   }
 }
 

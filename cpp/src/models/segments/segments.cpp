@@ -4,7 +4,6 @@
 #include <memory>
 #include <utility>
 
-#include "drivers/reweighting/robust.hpp"
 #include "fastcurve/core/piecewise.hpp"
 #include "inference/criterion.hpp"
 #include "inference/statistics.hpp"
@@ -23,6 +22,7 @@ constexpr double kLeastBinnedRss = 1e-5;
 constexpr double kLeastSegmentSpread = 1e16 * kLeastSpread;
 
 void check(const SegmentsOptions& options) {
+  check_fit_options(options);
   if (options.segments < 0 || options.segments > kMostSegments) {
     refuse("segments must be between 1 and ", kMostSegments, ", got ", options.segments);
   }
@@ -55,24 +55,20 @@ double floor_of(const Source& source) {
          source.rounding();
 }
 
-std::string text_of(double x, const SegmentsOptions& options) {
-  return options.x_text ? options.x_text(x) : to_text(x);
-}
-
 /// The given breakpoints, checked and in order, between the ends of the data.
 std::vector<double> given_knots(const SegmentsOptions& options, Interval domain) {
   std::vector<double> knots = options.breakpoints.value_or(std::vector<double>{});
   for (const double x : knots) {
     if (!(x > domain.lower && x < domain.upper)) {
-      refuse("breakpoints must lie strictly between the smallest and largest x, ",
-             text_of(domain.lower, options), " and ", text_of(domain.upper, options), ", got ",
-             text_of(x, options));
+      refuse<Undetermined>("breakpoints must lie strictly between the smallest and largest x, ",
+                           options.text_of(domain.lower), " and ", options.text_of(domain.upper),
+                           ", got ", options.text_of(x));
     }
   }
   knots.insert(knots.end(), {domain.lower, domain.upper});
   std::sort(knots.begin(), knots.end());
   if (const auto twice = std::adjacent_find(knots.begin(), knots.end()); twice != knots.end()) {
-    refuse("breakpoints must be distinct, got ", text_of(*twice, options), " twice");
+    refuse("breakpoints must be distinct, got ", options.text_of(*twice), " twice");
   }
   return knots;
 }
@@ -86,8 +82,9 @@ Knots placed_knots(Source& source, const std::vector<double>& given) {
 }
 
 [[noreturn]] void refuse_crowded(double x, const SegmentsOptions& options) {
-  refuse("x near ", text_of(x, options),
-         " is too closely spaced, against its whole range, for double precision; transform x");
+  refuse<Undetermined>(
+      "x near ", options.text_of(x),
+      " is too closely spaced, against its whole range, for double precision; transform x");
 }
 
 /// On a narrower segment, the spreads that Line drops would have told of its slope.
@@ -110,8 +107,9 @@ std::vector<double> values_at(const Sides& sides, const std::vector<double>& kno
     const Line both = sides.left[j] + sides.right[j];
     if (!(both.weight > 0.0)) {
       if (!options.breakpoints) refuse_crowded(knots[j], options);
-      refuse("the data do not fix the curve at the breakpoint ", text_of(knots[j], options),
-             ": the segments around it hold too few distinct x; remove or move it");
+      refuse<Undetermined>("the data do not fix the curve at the breakpoint ",
+                           options.text_of(knots[j]),
+                           ": the segments around it hold too few distinct x; remove or move it");
     }
     values[j] = (both.y + units.level * units.y_scale) / units.y_scale;
   }
@@ -142,13 +140,21 @@ Profile profile_for(const Source& source, const Knots& knots, const Goal& goal, 
   return profile_of(source.table(), knots, min_points_for(source.table(), goal, count), variance);
 }
 
-SegmentsFit fit(const Data& data, const SegmentsOptions& options) {
-  check(options);
+/// Continues the end segments to the ends of `domain`, if those lie beyond them.
+void extend(std::vector<double>& knots, std::vector<double>& values, Interval domain) {
+  if (domain.lower >= knots.front() && domain.upper <= knots.back()) return;
+  const PiecewisePolynomial curve(join_vertices(knots, values), domain);
+  if (domain.lower < knots.front()) values.front() = curve(knots.front() = domain.lower);
+  if (domain.upper > knots.back()) values.back() = curve(knots.back() = domain.upper);
+}
+
+SegmentsFit fit(const Data& data, const SegmentsOptions& options, Interval domain) {
   const Rows rows(data);
   const Survey found = survey(rows);
   if (found.n == 0) refuse_no_rows(data);
   if (found.x.lower == found.x.upper) {
-    refuse("a segment needs at least 2 distinct x values, got 1: every x is ", found.x.lower);
+    refuse<Undetermined>("a segment needs at least 2 distinct x values, got 1: every x is ",
+                         found.x.lower);
   }
   const bool searched = !options.breakpoints;
   std::vector<double> knots = given_knots(options, found.x);
@@ -163,7 +169,9 @@ SegmentsFit fit(const Data& data, const SegmentsOptions& options) {
   const Sides sides(source.table(), chain);
   require_width(sides, knots, units, options);
   std::vector<double> values = values_at(sides, knots, units.y, options);
-  const auto curve = std::make_shared<PiecewisePolynomial>(join_vertices(knots, values), found.x);
+  extend(knots, values, domain);
+  const auto curve =
+      std::make_shared<PiecewisePolynomial>(join_vertices(knots, values), hull(found.x, domain));
   const auto count = static_cast<double>(sides.own.size());
   const Statistics statistics =
       statistics_of(source, sides.rss(), *curve, data, found.n, searched ? 2 * count : count + 1);
@@ -177,6 +185,25 @@ SegmentsFit fit(const Data& data, const SegmentsOptions& options) {
   return {Fit(curve, statistics, uncertainty), std::move(knots), std::move(values),
           std::move(ends)};
 }
+
+class SegmentsPlan final : public Plan {
+ public:
+  SegmentsPlan(const SegmentsOptions& options, Interval domain)
+      : options_(options), domain_(domain) {}
+
+  std::shared_ptr<Fit> least_squares(const Data& rows, const Step& step) override {
+    SegmentsOptions options = options_;
+    if (!step.select && step.previous != nullptr) {
+      options.segments =
+          static_cast<int>(static_cast<const SegmentsFit&>(*step.previous).knots().size()) - 1;
+    }
+    return std::make_shared<SegmentsFit>(fit(rows, options, domain_));
+  }
+
+ private:
+  const SegmentsOptions& options_;
+  Interval domain_;
+};
 
 }  // namespace
 }  // namespace segments
@@ -208,10 +235,39 @@ std::vector<Interval> SegmentsFit::breakpoint_intervals(double level) const {
   return intervals;
 }
 
+std::vector<double> SegmentsFit::parameters() const {
+  std::vector<double> numbers = slopes_of(knots_, values_);
+  numbers.insert(numbers.end(), knots_.begin() + 1, knots_.end() - 1);
+  return numbers;
+}
+
+std::vector<std::string> SegmentsFit::parameter_names() const {
+  const std::size_t count = knots_.size() - 1;
+  std::vector<std::string> names(2 * count - 1);
+  for (std::size_t j = 0; j < names.size(); ++j) {
+    names[j] = (j < count ? "slope_" : "breakpoint_") + std::to_string(j % count);
+  }
+  return names;
+}
+
+SegmentsModel::SegmentsModel(SegmentsOptions options) : options_(std::move(options)) {
+  segments::check(options_);
+}
+
+double SegmentsModel::nanoseconds(std::size_t rows) const {
+  return (options_.breakpoints ? 5e3 : 2e5) + 10.0 * static_cast<double>(rows);
+}
+
+std::unique_ptr<Plan> SegmentsModel::plan(const Data& data) const {
+  return std::make_unique<segments::SegmentsPlan>(options_, survey(Rows(data)).x);
+}
+
+std::shared_ptr<Fit> SegmentsModel::least_squares(const Data& data) const {
+  return std::make_shared<SegmentsFit>(segments::fit(data, options_, Survey().x));
+}
+
 SegmentsFit fit_segments(const Data& data, const SegmentsOptions& options) {
-  const auto least_squares = [&](const Data& rows) { return segments::fit(rows, options); };
-  return options.robust ? fit_robustly(data, Flexibility::piecewise, least_squares)
-                        : least_squares(data);
+  return fit_as<SegmentsFit>(SegmentsModel(options), data);
 }
 
 }  // namespace fastcurve::core

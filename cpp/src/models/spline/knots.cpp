@@ -25,10 +25,6 @@ constexpr int kMostGrades = 3;
 
 }  // namespace
 
-std::string x_text(const SplineOptions& options, double x) {
-  return options.x_text ? options.x_text(x) : to_text(x);
-}
-
 std::vector<double> knots_within(std::vector<double> values, Interval domain) {
   for (double& value : values) value = std::clamp(value, domain.lower, domain.upper);
   values.insert(values.begin(), domain.lower);
@@ -45,8 +41,9 @@ std::vector<double> given_knots(const SplineOptions& options, Interval domain) {
   const double slack = kRounding * std::max(std::abs(domain.lower), std::abs(domain.upper));
   for (const double knot : knots) {
     if (knot < domain.lower - slack || knot > domain.upper + slack) {
-      refuse("knots must lie within the range of x, from ", x_text(options, domain.lower), " to ",
-             x_text(options, domain.upper), ", got ", x_text(options, knot));
+      refuse<Undetermined>("knots must lie within the range of x, from ",
+                           options.text_of(domain.lower), " to ", options.text_of(domain.upper),
+                           ", got ", options.text_of(knot));
     }
   }
   knots = knots_within(std::move(knots), domain);

@@ -8,9 +8,6 @@
 
 namespace fastcurve::core {
 
-/// x as the options want it written in an error message.
-std::string x_text(const SplineOptions& options, double x);
-
 /// The values inside the domain, each once, between its ends.
 std::vector<double> knots_within(std::vector<double> values, Interval domain);
 

@@ -41,7 +41,7 @@ double size_of_terms(const SplineBasis& basis, const std::vector<double>& coef, 
 }  // namespace
 
 void refuse_as_lost() {
-  refuse(
+  refuse<Undetermined>(
       "the spacing of x or the weights span too many orders of magnitude for this spline in "
       "double precision; lower the degree, smooth more, drop far outliers in x, or limit the "
       "weights");

@@ -45,13 +45,14 @@ void refuse_undetermined(const SplineSource& source, const CellData& data,
     std::size_t end = std::min(j + 1, basis.cells());
     while (first > 0 && data.is_empty(first - 1)) --first;
     while (end < basis.cells() && data.is_empty(end)) ++end;
-    refuse("smoothing=0 leaves the spline undetermined between x = ",
-           x_text(options, basis.knots[first]), " and ", x_text(options, basis.knots[end]),
-           ": that stretch is empty or has too few distinct x for its knots; remove knots there, "
-           "lower the degree or use smoothing=\"auto\"",
-           source.weighting == Weighting::none
-               ? ""
-               : " (a point 1e24 times lighter than its neighbour counts for none)");
+    refuse<Undetermined>(
+        "smoothing=0 leaves the spline undetermined between x = ",
+        options.text_of(basis.knots[first]), " and ", options.text_of(basis.knots[end]),
+        ": that stretch is empty or has too few distinct x for its knots; remove knots there, "
+        "lower the degree or use smoothing=\"auto\"",
+        source.weighting == Weighting::none
+            ? ""
+            : " (a point 1e24 times lighter than its neighbour counts for none)");
   }
 }
 
@@ -167,15 +168,16 @@ SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& 
 SplineFit fit_source(const SplineSource& source, const SplineOptions& options) {
   const Interval domain = source.survey.x;
   if (domain.lower == domain.upper) {
-    refuse("a spline needs at least 2 distinct x values, got 1: every x is ",
-           x_text(options, domain.lower));
+    refuse<Undetermined>("a spline needs at least 2 distinct x values, got 1: every x is ",
+                         options.text_of(domain.lower));
   }
   if (domain.upper - domain.lower == HUGE_VAL) {
-    refuse("x must span less than the largest float64, got ", domain.lower, " to ", domain.upper);
+    refuse<Undetermined>("x must span less than the largest float64, got ", domain.lower, " to ",
+                         domain.upper);
   }
   if (domain.upper - domain.lower < std::numeric_limits<double>::min()) {
-    refuse("x must span at least the smallest normal float64, got ", domain.lower, " to ",
-           domain.upper, "; scale it up");
+    refuse<Undetermined>("x must span at least the smallest normal float64, got ", domain.lower,
+                         " to ", domain.upper, "; scale it up");
   }
   if (options.knots) return fit_on_knots(source, given_knots(options, domain), options);
   if (!options.knot_count) return fit_on_default_knots(source, options);

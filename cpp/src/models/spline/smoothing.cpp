@@ -119,7 +119,8 @@ SmoothingScale::SmoothingScale(const CellData& data, const SplineProblem& proble
     if (squares > 0.0) ratios.push_back(squares / penalty[j]);
   }
   if (ratios.empty() || !all_finite(ratios.data(), ratios.size()) || !std::isfinite(straight_)) {
-    refuse("x or the weights span too many orders of magnitude for a smoothing spline");
+    refuse<Undetermined>(
+        "x or the weights span too many orders of magnitude for a smoothing spline");
   }
   // Not the least, which comes from a B-spline that barely touches a point.
   const auto decile = ratios.begin() + static_cast<std::ptrdiff_t>(ratios.size() / 10);
@@ -214,8 +215,8 @@ SplineSolution SmoothingScale::by_edf(double edf) const {
     edf_from = edf_to;
   }
   if (step < 0.0) {
-    refuse("edf must be at most ", std::round(edf_from),
-           ", all that these distinct x and knots allow, got ", edf);
+    refuse<Undetermined>("edf must be at most ", std::round(edf_from),
+                         ", all that these distinct x and knots allow, got ", edf);
   }
   return solved(from);
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "drivers/reweighting/robust.hpp"
 #include "linalg/finite.hpp"
 #include "models/spline/problem.hpp"
 #include "models/spline/source.hpp"
@@ -24,6 +23,39 @@ void check_knots(std::vector<double> knots) {
   const std::ptrdiff_t count = std::unique(knots.begin(), knots.end()) - knots.begin();
   if (count > kMostWithEnds) refuse("knots must number at most ", kMostKnots, ", got ", count);
 }
+
+/// The knots span `domain` as well as the rows.
+std::shared_ptr<Fit> fit_rows(const Data& data, const SplineOptions& options, Interval domain) {
+  const Rows rows(data);
+  Survey found = survey(rows);
+  if (found.n == 0) refuse_no_rows(data);
+  if (found.x.lower < found.x.upper) found.x = hull(found.x, domain);
+  const auto factors = [&](const Cells& cells) {
+    return factor_cells(rows, cells, options.degree, found.units());
+  };
+  const auto quantiles = [&](std::size_t count) { return spaced_by_rank(rows, found, count); };
+  return std::make_shared<SplineFit>(
+      fit_source({found, data.weighting, quantiles, factors, &data, {}}, options));
+}
+
+class SplinePlan final : public Plan {
+ public:
+  SplinePlan(const SplineOptions& options, Interval domain) : options_(options), domain_(domain) {}
+
+  std::shared_ptr<Fit> least_squares(const Data& rows, const Step& step) override {
+    if (step.select || step.previous == nullptr) return fit_rows(rows, options_, domain_);
+    const auto& previous = static_cast<const SplineFit&>(*step.previous);
+    SplineOptions kept = options_;
+    kept.knots = previous.knots();
+    kept.smoothing = previous.smoothing();
+    kept.edf.reset();
+    return fit_rows(rows, kept, domain_);
+  }
+
+ private:
+  const SplineOptions& options_;
+  Interval domain_;
+};
 
 }  // namespace
 
@@ -49,6 +81,7 @@ SplineFit::SplineFit(Fit fit, std::vector<double> knots, std::vector<double> coe
 double SplineFit::smoothing() const { return std::ldexp(smoothing_, smoothing_exponent_); }
 
 void check_spline_options(const SplineOptions& options) {
+  check_fit_options(options);
   if (options.degree < 1 || options.degree > PiecewisePolynomial::kMostDegree) {
     refuse("degree must be between 1 and ", PiecewisePolynomial::kMostDegree, ", got ",
            options.degree);
@@ -71,22 +104,24 @@ void check_spline_options(const SplineOptions& options) {
   }
 }
 
+SplineModel::SplineModel(SplineOptions options) : options_(std::move(options)) {
+  check_spline_options(options_);
+}
+
+double SplineModel::nanoseconds(std::size_t rows) const {
+  return (options_.smoothing ? 2e4 : 1e5) + 10.0 * static_cast<double>(rows);
+}
+
+std::unique_ptr<Plan> SplineModel::plan(const Data& data) const {
+  return std::make_unique<SplinePlan>(options_, survey(Rows(data)).x);
+}
+
+std::shared_ptr<Fit> SplineModel::least_squares(const Data& data) const {
+  return fit_rows(data, options_, Survey().x);
+}
+
 SplineFit fit_spline(const Data& data, const SplineOptions& options) {
-  check_spline_options(options);
-  if (options.robust) {
-    SplineOptions plain = options;
-    plain.robust = false;
-    return fit_robustly(data, Flexibility::local,
-                        [&](const Data& rows) { return fit_spline(rows, plain); });
-  }
-  const Rows rows(data);
-  const Survey found = survey(rows);
-  if (found.n == 0) refuse_no_rows(data);
-  const auto factors = [&](const Cells& cells) {
-    return factor_cells(rows, cells, options.degree, found.units());
-  };
-  const auto quantiles = [&](std::size_t count) { return spaced_by_rank(rows, found, count); };
-  return fit_source({found, data.weighting, quantiles, factors, &data, {}}, options);
+  return fit_as<SplineFit>(SplineModel(options), data);
 }
 
 }  // namespace fastcurve::core

@@ -1,0 +1,61 @@
+#include <utility>
+
+#include "fastcurve/core/curve_fitting.hpp"
+#include "models/polynomial/solve.hpp"
+#include "rows/survey.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+Summary summarise_some(const Data& data, int degree) {
+  Summary summary = summarise(data, degree);
+  if (summary.n == 0) refuse_no_rows(data);
+  return summary;
+}
+
+// The basis follows the weights, so each solve takes its own from a sample.
+class PolynomialPlan final : public Plan {
+ public:
+  PolynomialPlan(int degree, PolynomialOptions options, Interval domain)
+      : degree_(degree),
+        options_(std::move(options)),
+        choose_(options_.choose_degree),
+        domain_(domain) {}
+
+  std::shared_ptr<Fit> least_squares(const Data& rows, const Step& step) override {
+    const bool kept = !step.select && step.previous != nullptr;
+    const int degree = kept ? static_cast<const PolynomialFit&>(*step.previous).degree() : degree_;
+    options_.choose_degree = choose_ && !kept;
+    Summary summary = summarise_some(rows, degree);
+    summary.domain = domain_;
+    return std::make_shared<PolynomialFit>(solve_summary(summary, degree, options_));
+  }
+
+ private:
+  int degree_;
+  PolynomialOptions options_;
+  bool choose_;
+  Interval domain_;
+};
+
+}  // namespace
+
+PolynomialModel::PolynomialModel(int degree, PolynomialOptions options)
+    : degree_(CurveFitting(degree).degree()), options_(std::move(options)) {
+  check_options(options_, degree_);
+}
+
+double PolynomialModel::nanoseconds(std::size_t rows) const {
+  return (1000.0 + static_cast<double>(rows)) * (degree_ + 1);
+}
+
+std::unique_ptr<Plan> PolynomialModel::plan(const Data& data) const {
+  return std::make_unique<PolynomialPlan>(degree_, options_, survey(Rows(data)).x);
+}
+
+std::shared_ptr<Fit> PolynomialModel::least_squares(const Data& data) const {
+  return std::make_shared<PolynomialFit>(
+      solve_summary(summarise_some(data, degree_), degree_, options_));
+}
+
+}  // namespace fastcurve::core
