@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "fastcurve/core/errors.hpp"
 #include "fastcurve/core/fit.hpp"
@@ -56,6 +57,9 @@ class Model {
   virtual Flexibility flexibility() const = 0;
   /// About how long one thread takes for least squares on this many rows.
   virtual double nanoseconds(std::size_t rows) const = 0;
+
+  /// Those of every fit of this model; empty if the data decide how many there are.
+  virtual std::vector<std::string> parameter_names() const { return {}; }
 
   /// The plan refers to this model, and not to the data.
   virtual std::unique_ptr<Plan> plan(const Data& data) const = 0;
