@@ -19,7 +19,7 @@ def polynomial_picture() -> Figure:
     x = np.linspace(0, 1, 10)
     t = np.sin(2 * np.pi * x) + np.random.default_rng(1).normal(0, 0.2, x.size)
     fit = fc.fit_polynomial(x, t, 3)
-    print("Ten noisy points of sin(2 pi x):", fit, sep="\n  ")
+    print("Ten noisy points of sin(2 pi x):", repr(fit), sep="\n  ")
 
     figure = Figure(figsize=(7, 4.5), layout="constrained")
     ax = figure.subplots()
@@ -34,7 +34,7 @@ def median_spline_picture() -> Figure:
     x = np.linspace(-10, 10, 100)
     y = 0.2 * x**3 + 0.5 * x**2 - 0.8 * x + 3 + np.random.default_rng(2).normal(0, 8, x.size)
     fit = fc.fit_median_spline(x, y)
-    print("100 noisy points of 0.2x^3 + 0.5x^2 - 0.8x + 3:", fit, sep="\n  ")
+    print("100 noisy points of 0.2x^3 + 0.5x^2 - 0.8x + 3:", repr(fit), sep="\n  ")
 
     figure = Figure(figsize=(9, 7), layout="constrained")
     axes = figure.subplot_mosaic([["curve", "curve"], ["bars", "one"]], height_ratios=[3, 2])

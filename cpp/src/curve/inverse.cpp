@@ -1,9 +1,11 @@
-// The inverse of a monotone curve: by its chords if it is straight, and else by bracketed roots.
+// The x at which a curve takes a value: by its chords if it is straight, and else by bracketed
+// roots.
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "curve/outline.hpp"
+#include "curve/places.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/parallel.hpp"
 #include "simd/kernels.hpp"
@@ -17,7 +19,7 @@ constexpr std::size_t kTargetsAtOnce = 512;
 constexpr double kNanosecondsPerRoot = 50.0;
 constexpr double kNanosecondsPerChord = 1.0;
 
-/// sign * curve, tabulated so that it strictly rises.
+/// The record highs of sign * curve. They bracket every value that it takes only once.
 class RisingTable {
  public:
   RisingTable(const Curve& curve, std::vector<double> at, double sign)
@@ -73,49 +75,93 @@ std::vector<double> table_places(std::vector<double> places, Interval domain, st
   return places;
 }
 
+/// Where the curve, followed outward from an end of its domain, reaches y before it turns away.
+std::optional<double> root_beyond(const Curve& curve, Side side, double y) {
+  const std::vector<double> x = places_beyond(curve, side);
+  double before = curve(x[0]);
+  for (std::size_t i = 1; i < x.size(); ++i) {
+    const double value = curve(x[i]);
+    if (value == y || (value < y) != (before < y)) {
+      const Bracket bracket = side == Side::upper ? Bracket{x[i - 1], x[i], before, value, y}
+                                                  : Bracket{x[i], x[i - 1], value, before, y};
+      return find_roots(as_function(curve), {bracket})[0];
+    }
+    if (std::abs(value - y) > std::abs(before - y)) break;
+    before = value;
+  }
+  return {};
+}
+
 }  // namespace
 
-void Curve::inverse(const double* y, std::size_t n, Interval within, double* x) const {
+void Curve::inverse(const double* y, std::size_t n, Interval within, double* x,
+                    const InverseOptions& options) const {
   std::unique_ptr<const Outline> space;
   const Outline& points = outline(within, space);
-  if (!points.is_monotone) {
-    refuse("the curve is not monotone, so it has no inverse; choose a monotone stretch with ",
-           "within=(a, b), or use solve for every x");
-  }
-  const double sign = points.sign;
-  if (sign * (points.y.back() - points.y.front()) <=
-      points.tolerance.front() + points.tolerance.back()) {
-    refuse("the curve is constant, not strictly monotone, so it has no inverse");
-  }
-  const std::size_t lowest = sign > 0.0 ? 0 : points.y.size() - 1;
-  const std::size_t highest = points.y.size() - 1 - lowest;
-  const double least = std::max(points.y[lowest], -kLargestDouble);
-  const double most = std::min(points.y[highest], kLargestDouble);
-  // A value that misses an end only by rounding goes to that end.
-  const auto reached = [&](double target) {
-    if (std::isinf(target) || target < least - points.tolerance[lowest] ||
-        target > most + points.tolerance[highest]) {
-      refuse("the curve does not reach y = ", target, ": it runs from ", points.y.front(), " to ",
-             points.y.back(), "; within=(a, b) searches elsewhere");
-    }
-    return std::clamp(target, least, most);
+  // A value between those at the ends is taken once, unless the curve comes back to it.
+  const Interval ends{std::max(std::min(points.y.front(), points.y.back()), -kLargestDouble),
+                      std::min(std::max(points.y.front(), points.y.back()), kLargestDouble)};
+  const bool rises = ends.lower < ends.upper;
+  const auto is_plain = [&](double target) {
+    return rises && target >= ends.lower && target <= ends.upper && !points.may_repeat(target);
+  };
+  const auto all_roots = [&](double target) {
+    if (std::isinf(target)) return std::vector<double>();
+    std::vector<double> roots = points.roots(*this, target);
+    if (!roots.empty()) return roots;
+    const auto follow = [&](Side side, double miss, double slack) {
+      if (!(std::abs(miss) <= slack)) return;
+      if (const auto root = root_beyond(*this, side, target)) roots.push_back(*root);
+    };
+    if (within.lower == domain_.lower)
+      follow(Side::lower, target - points.y.front(), options.lower_slack);
+    if (within.upper == domain_.upper)
+      follow(Side::upper, target - points.y.back(), options.upper_slack);
+    return roots;
   };
 
   std::optional<RisingTable> table;
-  if (!points.chords) table.emplace(*this, table_places(points.x, domain_, n), sign);
+  if (rises && !points.chords)
+    table.emplace(*this, table_places(points.x, domain_, n), points.sign);
+  const auto invert_plain = [&](const double* targets, std::size_t count, double* out) {
+    if (table) {
+      table->invert(targets, count, out);
+    } else if (rises) {
+      points.chords->evaluate_tile(targets, count, out);
+    }
+  };
+  const auto refuse_reading = [&](std::size_t i, std::size_t roots) {
+    if (roots > 1) {
+      refuse(
+          "the curve is not monotone, or is constant, where y = ", y[i], " at index ", i,
+          ": it takes that value at several x; choose a stretch with within=(a, b), or use solve");
+    }
+    const auto [lowest, highest] = std::minmax_element(points.y.begin(), points.y.end());
+    refuse("the curve does not reach y = ", y[i], " at index ", i, ": it runs from ", *lowest,
+           " to ", *highest, "; within=(a, b) searches elsewhere, and outside=\"nan\" gives NaN");
+  };
   const auto invert_run = [&](std::size_t begin, std::size_t end) {
-    std::array<double, kTargetsAtOnce> clamped;
+    std::array<double, kTargetsAtOnce> plain;
     for (std::size_t at = begin; at < end; at += kTargetsAtOnce) {
       const std::size_t count = std::min(kTargetsAtOnce, end - at);
-      const double* targets = y + at;
-      if (!simd::kernels().all_within(targets, count, least, most)) {
-        std::transform(targets, targets + count, clamped.begin(), reached);
-        targets = clamped.data();
+      if (rises && points.repeated.empty() &&
+          simd::kernels().all_within(y + at, count, ends.lower, ends.upper)) {
+        invert_plain(y + at, count, x + at);
+        continue;
       }
-      if (table) {
-        table->invert(targets, count, x + at);
-      } else {
-        points.chords->evaluate_tile(targets, count, x + at);
+      for (std::size_t i = 0; i < count; ++i) plain[i] = is_plain(y[at + i]) ? y[at + i] : NAN;
+      invert_plain(plain.data(), count, x + at);
+      for (std::size_t i = at; i < at + count; ++i) {
+        if (!std::isnan(plain[i - at])) continue;
+        x[i] = NAN;
+        if (std::isnan(y[i])) continue;
+        poll_interrupt();
+        const std::vector<double> roots = all_roots(y[i]);
+        if (roots.size() == 1) {
+          x[i] = roots[0];
+        } else if (options.outside == Outside::raise) {
+          refuse_reading(i, roots.size());
+        }
       }
     }
   };

@@ -51,16 +51,36 @@ Curve::Outline::Outline(const Curve& curve, Interval within) : x(curve.turning_p
   }
 
   sign = y.back() < y.front() ? -1.0 : 1.0;
-  for (std::size_t i = 1, peak = 0; i < x.size() && is_monotone; ++i) {
-    const double drop = sign * (y[peak] - y[i]);
-    if (drop > tolerance[peak] + tolerance[i]) is_monotone = false;
-    if (drop < 0.0) peak = i;
-  }
+  repeated = find_repeated();
   // Within the domain, a chord rounds no more than the curve's own values do.
-  if (is_monotone && curve.is_piecewise_straight() && within.lower >= domain.lower &&
+  if (repeated.empty() && curve.is_piecewise_straight() && within.lower >= domain.lower &&
       within.upper <= domain.upper) {
     chords = find_chords();
   }
+}
+
+std::vector<Interval> Curve::Outline::find_repeated() const {
+  std::vector<Interval> ranges;
+  for (std::size_t i = 1; i < x.size(); ++i) {
+    const double rise = sign * (y[i] - y[i - 1]);
+    const double margin = std::max(tolerance[i - 1], tolerance[i]);
+    if (rise > margin || (are_neighbours(x[i - 1], x[i]) && rise >= -2 * margin)) continue;
+    if (std::isnan(rise)) continue;  // the curve is undefined here
+    ranges.push_back({std::min(y[i - 1], y[i]) - margin, std::max(y[i - 1], y[i]) + margin});
+  }
+  std::sort(ranges.begin(), ranges.end(), [](Interval a, Interval b) { return a.lower < b.lower; });
+  std::vector<Interval> merged;
+  for (const Interval range : ranges) {
+    if (merged.empty() || range.lower > merged.back().upper) merged.push_back(range);
+    merged.back().upper = std::max(merged.back().upper, range.upper);
+  }
+  return merged;
+}
+
+bool Curve::Outline::may_repeat(double value) const {
+  const auto next = std::partition_point(repeated.begin(), repeated.end(),
+                                         [=](Interval range) { return range.upper < value; });
+  return next != repeated.end() && next->lower <= value;
 }
 
 std::optional<PiecewisePolynomial> Curve::Outline::find_chords() const {

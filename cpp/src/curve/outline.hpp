@@ -23,15 +23,23 @@ inline VectorFunction as_function(const Curve& curve) {
 struct Curve::Outline {
   Outline(const Curve& curve, Interval within);
 
+  /// As Curve::solve.
+  std::vector<double> roots(const Curve& curve, double target) const;
+
+  /// Whether the curve may take this value at several x.
+  bool may_repeat(double value) const;
+
   std::vector<double> x;
   std::vector<double> y;
   std::vector<double> tolerance;
-  double sign;              // of the rise from end to end
-  bool is_monotone = true;  // to within the tolerance
+  double sign;  // of the rise from end to end
+  /// The values of the stretches that are flat or run against `sign`; disjoint and ascending.
+  std::vector<Interval> repeated;
   /// The inverse, if the curve is straight between these points and nowhere flat.
   std::optional<PiecewisePolynomial> chords;
 
  private:
+  std::vector<Interval> find_repeated() const;
   std::optional<PiecewisePolynomial> find_chords() const;
 };
 

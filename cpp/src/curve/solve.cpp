@@ -10,14 +10,14 @@ namespace fastcurve::core {
 std::vector<double> Curve::solve(double y, Interval within) const {
   if (!std::isfinite(y)) refuse("y must be finite, got ", y);
   std::unique_ptr<const Outline> space;
-  const Outline& points = outline(within, space);
-  const std::vector<double>& x = points.x;
-  const std::size_t count = x.size();
-  const auto touches = [&](std::size_t i) {
-    return std::abs(points.y[i] - y) <= points.tolerance[i];
-  };
+  return outline(within, space).roots(*this, y);
+}
 
-  std::vector<double> roots;
+std::vector<double> Curve::Outline::roots(const Curve& curve, double target) const {
+  const std::size_t count = x.size();
+  const auto touches = [&](std::size_t i) { return std::abs(y[i] - target) <= tolerance[i]; };
+
+  std::vector<double> found;
   std::vector<Bracket> crossings;
   for (std::size_t i = 0; i < count; ++i) {
     if (touches(i)) {
@@ -28,20 +28,20 @@ std::vector<double> Curve::solve(double y, Interval within) const {
         if (k + 1 < count && are_neighbours(x[k], x[k + 1])) return x[k + 1];
         return std::abs(x[k]) == kLargestDouble ? std::copysign(HUGE_VAL, x[k]) : x[k];
       };
-      roots.insert(roots.end(), {at(first), at(i)});
-    } else if (i + 1 < count && !touches(i + 1) && (points.y[i] < y) != (points.y[i + 1] < y)) {
+      found.insert(found.end(), {at(first), at(i)});
+    } else if (i + 1 < count && !touches(i + 1) && (y[i] < target) != (y[i + 1] < target)) {
       if (are_neighbours(x[i], x[i + 1])) {
-        roots.push_back(x[i + 1]);
+        found.push_back(x[i + 1]);
       } else {
-        crossings.push_back({x[i], x[i + 1], points.y[i], points.y[i + 1], y});
+        crossings.push_back({x[i], x[i + 1], y[i], y[i + 1], target});
       }
     }
   }
-  const std::vector<double> crossed = find_roots(as_function(*this), crossings);
-  roots.insert(roots.end(), crossed.begin(), crossed.end());
-  std::sort(roots.begin(), roots.end());
-  roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
-  return roots;
+  const std::vector<double> crossed = find_roots(as_function(curve), crossings);
+  found.insert(found.end(), crossed.begin(), crossed.end());
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
 }
 
 }  // namespace fastcurve::core

@@ -9,12 +9,12 @@ from .. import _core
 from .._input.arrays import Floats, floats
 from .._input.axis import NUMBERS, Axis, axis_from_state
 from .._output.storage import State
-from .._output.text import brief, table
+from .._output.text import Report, Summarised, brief, facts, report, table
 from .curve import Curve
 from .forms import curve_from_state
 
 
-class Fit(Curve):
+class Fit(Curve, Summarised):
     """A curve fitted to data. It keeps no copy of the data and no reference to it."""
 
     __slots__ = ("_fit",)
@@ -65,16 +65,15 @@ class Fit(Curve):
             raise ValueError(f"x and y must have the same shape, got {of_x} and {of_y}")
         return at, observed
 
-    def summary(self) -> str:
-        """Return the fit's statistics and parameters as a table, for printing."""
+    def summary(self) -> Report:
+        """Return the fit's statistics and parameters as text, which shows as tables."""
         traits = {name: value for name, value in self._all_traits().items() if np.ndim(value) == 0}
         names = ("n", "edf", "rss", "residual_std", "r_squared")
-        facts = {**traits, "domain": self._domain_text(), **{n: getattr(self, n) for n in names}}
+        known = {**traits, "domain": self._domain_text(), **{n: getattr(self, n) for n in names}}
         if self._axis is not NUMBERS:
-            facts.update(origin=self.origin, time_unit=self.time_unit)
-        head = "\n".join(f"{name:<14}{brief(value)}" for name, value in facts.items())
-        parts = [f"{type(self).__name__}\n{head}", table(self._parameters()), *self._notes()]
-        return "\n\n".join(part for part in parts if part)
+            known.update(origin=self.origin, time_unit=self.time_unit)
+        head = facts(type(self).__name__, known)
+        return report([head, table(self._parameters()), *self._notes()])
 
     def __repr__(self) -> str:
         traits = ", ".join(f"{name}={brief(value)}" for name, value in self._all_traits().items())

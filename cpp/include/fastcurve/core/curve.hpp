@@ -13,6 +13,16 @@ struct Interval {
   double upper = 0.0;
 };
 
+/// What an inverse does with a y that the curve takes at no x, or at several.
+enum class Outside : unsigned char { raise, nan };
+
+struct InverseOptions {
+  Outside outside = Outside::raise;
+  /// A y that misses the value at this end of the domain by no more follows the curve outward.
+  double lower_slack = 0.0;
+  double upper_slack = 0.0;
+};
+
 /// Immutable, so safe to share among threads. Bad arguments throw std::invalid_argument.
 class Curve {
  public:
@@ -38,9 +48,15 @@ class Curve {
   std::vector<double> solve(double y, Interval within) const;
   std::vector<double> solve(double y) const { return solve(y, domain_); }
 
-  /// x[i] in `within` with f(x[i]) = y[i], NaN for NaN. Throws unless the curve is monotone there
-  /// and reaches every y.
-  void inverse(const double* y, std::size_t n, Interval within, double* x) const;
+  /// The only x[i] in `within` with f(x[i]) = y[i], NaN for NaN.
+  void inverse(const double* y, std::size_t n, Interval within, double* x,
+               const InverseOptions& options = {}) const;
+
+  /// Ascending x in the finite range `within`, between which the curve is continuous and monotone.
+  /// A jump lies between two neighbouring doubles, both listed.
+  virtual std::vector<double> turning_points(Interval within) const = 0;
+  /// How far rounding in the fit may have moved the value at an x in the domain.
+  virtual double rounding_error(double x) const = 0;
 
  protected:
   explicit Curve(Interval domain);
@@ -53,13 +69,8 @@ class Curve {
   virtual std::shared_ptr<const Curve> differentiate(int order) const = 0;
   /// For a < b.
   virtual double integrate(double a, double b) const = 0;
-  /// Ascending x in the finite range `within`, between which the curve is continuous and monotone.
-  /// A jump lies between two neighbouring doubles, both listed.
-  virtual std::vector<double> turning_points(Interval within) const = 0;
-  /// Whether it is a straight line from each of those points to the next.
+  /// Whether it is a straight line from each turning point to the next.
   virtual bool is_piecewise_straight() const { return false; }
-  /// How far rounding in the fit may have moved the value at an x in the domain.
-  virtual double rounding_error(double x) const = 0;
 
   struct Outline;
 

@@ -34,14 +34,15 @@ class PiecewisePolynomial final : public Curve {
 
   const Pieces& pieces() const { return pieces_; }
 
+  std::vector<double> turning_points(Interval within) const override;
+  double rounding_error(double x) const override;
+
  private:
   bool evaluate_quickly(const double* x, std::size_t n, double* out) const override;
   double evaluate_without_overflow(double x) const override;
   std::shared_ptr<const Curve> differentiate(int order) const override;
   double integrate(double a, double b) const override;
-  std::vector<double> turning_points(Interval within) const override;
   bool is_piecewise_straight() const override { return pieces_.degree == 1; }
-  double rounding_error(double x) const override;
 
   Polynomial piece(std::size_t index) const;
   /// The part of `range` that a piece covers.

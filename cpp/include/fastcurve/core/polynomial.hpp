@@ -34,13 +34,13 @@ class Polynomial final : public Curve {
   std::vector<double> chebyshev_coef(Interval range) const;
 
   std::vector<double> turning_points(Interval within) const override;
+  double rounding_error(double x) const override;
 
  private:
   bool evaluate_quickly(const double* x, std::size_t n, double* out) const override;
   double evaluate_without_overflow(double x) const override;
   std::shared_ptr<const Curve> differentiate(int order) const override;
   double integrate(double a, double b) const override;
-  double rounding_error(double x) const override;
 
   NewtonBasis basis_;
   std::vector<double> coef_;
