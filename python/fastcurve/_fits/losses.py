@@ -22,6 +22,11 @@ class ReweightedFit(BandedFit):
         """Whether the fit was made with ``robust=True``."""
         return self._fit.reweighting.robustness is not None
 
+    @property
+    def quantile(self) -> float | None:
+        """The share of the points that the curve was fitted to lie above, if one was given."""
+        return self._fit.reweighting.quantile
+
     def is_outlier(
         self,
         x: ArrayLike,
@@ -49,18 +54,23 @@ class ReweightedFit(BandedFit):
 
     def _all_traits(self) -> dict[str, Any]:
         rule = self._fit.reweighting.robustness
-        return super()._all_traits() | ({} if rule is None else {"outliers": rule.outliers})
+        traits = {"outliers": rule and rule.outliers, "quantile": self.quantile}
+        return super()._all_traits() | {k: v for k, v in traits.items() if v is not None}
 
     def _state(self) -> State:
         return {
             **super()._state(),
             "robustness": _robustness_state(self._fit.reweighting.robustness),
+            "quantile": self.quantile,
         }
 
     @classmethod
     def _parts(cls, state: State) -> dict[str, Any]:
         rule = _load_robustness(state["robustness"], state["statistics"]["n"])
-        return {**super()._parts(state), "reweighting": _core.Reweighting(rule, None)}
+        share = state.get("quantile")
+        if share is not None and not (rule is None and 0 < share < 1):
+            raise ValueError("its quantile is out of range")
+        return {**super()._parts(state), "reweighting": _core.Reweighting(rule, share)}
 
 
 def _robustness_state(rule: _core.Robustness | None) -> State | None:

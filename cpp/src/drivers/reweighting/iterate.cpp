@@ -29,7 +29,6 @@ constexpr double kRoundingOfSize = 0x1p-48;
 constexpr double kNormalQuartile = 0.67449;
 constexpr double kVarianceWithinTwo = 0.77374;
 constexpr int kFirstScaleRounds = 4;
-constexpr std::size_t kMostScaleRows = 4096;
 
 double widening(double freedom) {
   return two_sided_t(std::erf(kWideningQuantile / std::sqrt(2.0)), freedom) / kWideningQuantile;

@@ -1,6 +1,7 @@
 #include "drivers/reweighting/ordered.hpp"
 
 #include <cmath>
+#include <random>
 #include <utility>
 
 #include "drivers/reweighting/window.hpp"
@@ -20,6 +21,21 @@ OrderedRows::OrderedRows(const Rows& rows)
   for (std::size_t i = 0; root_w_ != nullptr && i < size(); ++i)
     root_w_[i] = std::sqrt(root_w_[i]) * unit;
   std::fill_n(u(), size(), 1.0);
+  mix_ties();
+}
+
+// Sorting leaves the rows of one x in order of y, where neighbours would seem to agree.
+void OrderedRows::mix_ties() {
+  for (std::size_t begin = 0, end = 0; begin < size(); begin = end) {
+    while (end < size() && x()[end] == x()[begin]) ++end;
+    if (end - begin < 2) continue;
+    std::minstd_rand random(static_cast<std::uint32_t>(begin * 0x9E3779B9U));
+    for (std::size_t i = begin + 1; i < end; ++i) {
+      const std::size_t other = begin + random() % (i - begin + 1);
+      std::swap(ranked_.column(1)[i], ranked_.column(1)[other]);
+      if (root_w_ != nullptr) std::swap(root_w_[i], root_w_[other]);
+    }
+  }
 }
 
 OrderedRows OrderedRows::thinned(std::size_t count) const {

@@ -1,6 +1,8 @@
 // The working copy of a robust fit: rows in an order that does not depend on the caller's.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -9,6 +11,21 @@
 #include "ranks/ranked_rows.hpp"
 
 namespace fastcurve::core {
+
+/// Enough rows to find a scale from.
+inline constexpr std::size_t kMostScaleRows = 4096;
+
+/// Calls take(i) for each row of [begin, end), or for `most` of them: one from each of as many
+/// equal runs, at places that no period in the data can follow.
+template <class Take>
+void for_sample(std::size_t begin, std::size_t end, std::size_t most, const Take& take) {
+  const std::size_t count = std::min(end - begin, most);
+  const double stride = static_cast<double>(end - begin) / static_cast<double>(count);
+  for (std::size_t k = 0; k < count; ++k) {
+    const double golden = static_cast<std::uint32_t>(k * 0x9E3779B9U) * 0x1p-32;
+    take(begin + static_cast<std::size_t>((static_cast<double>(k) + golden) * stride));
+  }
+}
 
 class OrderedRows {
  public:
@@ -41,6 +58,7 @@ class OrderedRows {
 
  private:
   explicit OrderedRows(const Rows& rows);
+  void mix_ties();
 
   RankedRows ranked_;
   Weighting weighting_;

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "drivers/reweighting/estimates.hpp"
-#include "runtime/errors.hpp"
+#include "drivers/reweighting/quantile.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -28,9 +28,9 @@ Fit with_robust_statistics(const Estimate& estimate, const OrderedRows& rows) {
 }  // namespace
 
 std::shared_ptr<Fit> reweight(const Model& model, const Data& data) {
-  if (model.options().quantile) refuse("quantile fits are not available");
   OrderedRows rows(data);
   const std::unique_ptr<Plan> plan = model.plan(data);
+  if (model.options().quantile) return fit_quantile(model, *plan, rows, data);
   std::shared_ptr<Fit> last;
   const auto least_squares = [&](const Data& working) -> std::optional<Fit> {
     Outcome outcome = plan->solve(working);
