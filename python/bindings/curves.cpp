@@ -19,6 +19,8 @@ core::Interval range(const core::Curve& curve, const Within& within) {
 
 }  // namespace
 
+void register_answers(py::module_& module);
+
 void register_curves(py::module_& module) {
   using core::Curve;
   using core::PiecewisePolynomial;
@@ -45,10 +47,15 @@ void register_curves(py::module_& module) {
            [](const Curve& curve, double y, const Within& within) {
              return to_array(curve.solve(y, range(curve, within)));
            })
+      .def("turning_points",
+           [](const Curve& curve, const Pair& within) {
+             return to_array(curve.turning_points(to_interval(within)));
+           })
       .def("inverse",
-           [](const Curve& curve, const Doubles& y, const Within& within) {
+           [](const Curve& curve, const Doubles& y, const Within& within, bool nan) {
+             const core::Outside outside = nan ? core::Outside::nan : core::Outside::raise;
              return map_array(y, [&](const double* in, std::size_t n, double* out) {
-               curve.inverse(in, n, range(curve, within), out);
+               curve.inverse(in, n, range(curve, within), out, {outside, nullptr});
              });
            })
       .def_property_readonly("domain", [](const Curve& curve) { return to_pair(curve.domain()); });
@@ -92,6 +99,8 @@ void register_curves(py::module_& module) {
         return PiecewisePolynomial(core::join_vertices(to_vector(knots), to_vector(values)),
                                    to_interval(domain));
       });
+
+  register_answers(module);
 }
 
 }  // namespace fastcurve::bindings

@@ -10,11 +10,17 @@
 namespace fastcurve {
 
 using core::Interval;
+using core::Outside;
 
 /// Immutable and cheap to copy. core::Curve describes each member.
 class Curve {
  public:
   explicit Curve(std::shared_ptr<const core::Curve> curve) : curve_(std::move(curve)) {}
+  Curve(const Curve&) = default;
+  Curve(Curve&&) = default;
+  Curve& operator=(const Curve&) = default;
+  Curve& operator=(Curve&&) = default;
+  virtual ~Curve() = default;
 
   double operator()(double x) const { return (*curve_)(x); }
   Eigen::VectorXd operator()(const Values& x) const {
@@ -31,18 +37,24 @@ class Curve {
   }
 
   double inverse(double y) const { return inverse(y, domain()); }
-  double inverse(double y, Interval within) const {
+  double inverse(double y, Interval within, Outside outside = Outside::raise) const {
     double x = 0.0;
-    curve_->inverse(&y, 1, within, &x);
+    invert(&y, 1, within, outside, &x);
     return x;
   }
   Eigen::VectorXd inverse(const Values& y) const { return inverse(y, domain()); }
-  Eigen::VectorXd inverse(const Values& y, Interval within) const {
+  Eigen::VectorXd inverse(const Values& y, Interval within,
+                          Outside outside = Outside::raise) const {
     return y.map(
-        [&](const double* in, std::size_t n, double* x) { curve_->inverse(in, n, within, x); });
+        [&](const double* in, std::size_t n, double* x) { invert(in, n, within, outside, x); });
   }
 
  private:
+  virtual void invert(const double* y, std::size_t n, Interval within, Outside outside,
+                      double* x) const {
+    curve_->inverse(y, n, within, x, {outside, nullptr});
+  }
+
   std::shared_ptr<const core::Curve> curve_;
 };
 

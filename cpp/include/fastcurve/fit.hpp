@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "fastcurve/core/fit.hpp"
+#include "fastcurve/core/answers.hpp"
 #include "fastcurve/curve.hpp"
 
 namespace fastcurve {
@@ -42,6 +42,30 @@ class Fit : public CoreFit, public Curve {
     });
   }
 
+  /// Its confidence band is that of the slope, or of a higher order.
+  Fit<core::Fit> derivative(int order = 1) const {
+    return Fit<core::Fit>(core::derivative(*this, order));
+  }
+
+  /// Two-sided, of each of `parameters` against zero.
+  Eigen::VectorXd pvalues() const { return to_eigen(core::pvalues(*this)); }
+
+  /// The x whose prediction band holds each y, a mean of `replicates` readings. A weighted fit
+  /// needs the `Weights` or `Sigma` of one reading.
+  Band inverse_interval(const Values& y, double level = 0.95, const Noise& noise = {},
+                        int replicates = 1) const {
+    return band(y, [&](const double* in, std::size_t n, double* lower, double* upper) {
+      core::inverse_interval(*this, in, n, level, replicates, noise.weighting(), noise.column(n),
+                             domain(), lower, upper);
+    });
+  }
+
+  /// The x of the maxima, and of the minima, that stand out from the noise.
+  Eigen::VectorXd peaks(double level = 0.95) const { return to_eigen(core::peaks(*this, level)); }
+  Eigen::VectorXd troughs(double level = 0.95) const {
+    return to_eigen(core::troughs(*this, level));
+  }
+
   /// Which points a robust fit gives no weight. Throws std::logic_error for any other fit.
   Eigen::ArrayX<bool> is_outlier(const Values& x, const Values& y, const Noise& noise = {}) const {
     Eigen::ArrayX<bool> flags(x.size());
@@ -50,6 +74,11 @@ class Fit : public CoreFit, public Curve {
   }
 
  private:
+  void invert(const double* y, std::size_t n, Interval within, Outside outside,
+              double* x) const override {
+    core::inverse(*this, y, n, within, outside, x);
+  }
+
   template <class Fill>
   static Band band(const Values& x, const Fill& fill) {
     Band ends{{}, Eigen::VectorXd(x.size())};

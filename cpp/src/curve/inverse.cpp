@@ -108,15 +108,13 @@ void Curve::inverse(const double* y, std::size_t n, Interval within, double* x,
   const auto all_roots = [&](double target) {
     if (std::isinf(target)) return std::vector<double>();
     std::vector<double> roots = points.roots(*this, target);
-    if (!roots.empty()) return roots;
-    const auto follow = [&](Side side, double miss, double slack) {
-      if (!(std::abs(miss) <= slack)) return;
+    if (!roots.empty() || !options.slack) return roots;
+    const auto follow = [&](Side side, double end, double value) {
+      if (!(std::abs(target - value) <= options.slack(end))) return;
       if (const auto root = root_beyond(*this, side, target)) roots.push_back(*root);
     };
-    if (within.lower == domain_.lower)
-      follow(Side::lower, target - points.y.front(), options.lower_slack);
-    if (within.upper == domain_.upper)
-      follow(Side::upper, target - points.y.back(), options.upper_slack);
+    if (within.lower == domain_.lower) follow(Side::lower, domain_.lower, points.y.front());
+    if (within.upper == domain_.upper) follow(Side::upper, domain_.upper, points.y.back());
     return roots;
   };
 

@@ -1,6 +1,6 @@
 """A function of one variable that knows nothing of fitting."""
 
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,14 @@ from .._input.options import real_number, whole_number
 from .._output.storage import State, Storable
 from .forms import curve_from_state
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _MOST_ORDER = 1000  # every curve's derivative is zero long before this
+
+
+def derivative_order(order: int) -> int:
+    return min(whole_number(order, "order", 0), _MOST_ORDER)
 
 
 class Curve(Storable, kind="curve"):
@@ -59,8 +66,7 @@ class Curve(Storable, kind="curve"):
 
         At a breakpoint it takes the value on the right.
         """
-        order = min(whole_number(order, "order", 0), _MOST_ORDER)
-        return Curve(self._curve.derivative(order), self._axis)
+        return Curve(self._curve.derivative(derivative_order(order)), self._axis)
 
     def integral(self, a: Any, b: Any) -> float:
         """Return the integral from `a` to `b`."""
@@ -86,16 +92,55 @@ class Curve(Storable, kind="curve"):
         """
         return self._axis.values(self._curve.solve(real_number(y, "y"), self._range(within)))
 
-    def inverse(self, y: ArrayLike, *, within: tuple[Any, Any] | None = None) -> Any:
-        """Return the x for each `y`, in its shape, and NaN for NaN.
+    def inverse(
+        self,
+        y: ArrayLike,
+        *,
+        within: tuple[Any, Any] | None = None,
+        outside: Literal["raise", "nan"] = "raise",
+    ) -> Any:
+        """Return the one x at which the curve takes each `y`, in its shape, and NaN for NaN.
 
-        Raises
-        ------
-        ValueError
-            If the curve is not monotone in `within`, by default `domain`, or does not reach `y`.
+        For a fit, a reading past an end of the curve by at most four standard deviations of the
+        noise follows the curve outward.
+
+        Parameters
+        ----------
+        y : array_like
+        within : (a, b), optional
+            Where to search; by default `domain`. The ends may be infinite.
+        outside : {"raise", "nan"}
+            Whether a y that the curve takes at no x, or at several, is a ValueError or gives NaN.
+
+        Examples
+        --------
+        >>> import fastcurve as fc
+        >>> fit = fc.fit_polynomial([-1, 0, 3], [1, 0, 9], 2)
+        >>> fit.inverse([4, 0.25, 16], outside="nan")
+        array([ 2., nan, nan])
         """
-        x = self._curve.inverse(floats(y, "y"), self._range(within))
+        if outside not in ("raise", "nan"):
+            raise ValueError(f'outside must be "raise" or "nan", got {outside!r}')
+        x = self._inverse(floats(y, "y"), self._range(within), outside == "nan")
         return self._axis.value(x) if isinstance(x, float) else self._axis.values(x)
+
+    def plot(
+        self, x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any
+    ) -> "Axes":
+        """Draw the curve, and the points if they are given, with `fastcurve.plot.curve`."""
+        from ..plot import curve
+
+        return curve(self, x, y, **options)
+
+    def _inverse(self, y: Floats, within: tuple[float, float] | None, nan: bool) -> Floats | float:
+        return self._curve.inverse(y, within, nan)
+
+    def _x_meaning(self) -> str:
+        """Return what the number x counts, if the user's x held dates or durations."""
+        if self._axis is NUMBERS:
+            return ""
+        since = f" since {self.origin}" if isinstance(self.origin, np.datetime64) else ""
+        return f"units of {self.time_unit}{since.removesuffix('.000000').removesuffix('T00:00:00')}"
 
     def _range(self, within: Any) -> tuple[float, float] | None:
         if within is None:
@@ -110,7 +155,7 @@ class Curve(Storable, kind="curve"):
         return f"({', '.join(end.removesuffix('.000000') for end in ends)})"
 
     def __repr__(self) -> str:
-        return f"Curve(domain={self._domain_text()})"
+        return f"{type(self).__name__}(domain={self._domain_text()})"
 
     def _state(self) -> State:
         return {"axis": self._axis.state(), "curve": self._curve.state()}

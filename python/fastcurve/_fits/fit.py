@@ -57,6 +57,9 @@ class Fit(Curve, Summarised):
         at, observed = self._paired(x, y)
         return self._curve.residuals(at, observed)
 
+    def _inverse(self, y: Floats, within: tuple[float, float] | None, nan: bool) -> Floats | float:
+        return _core.inverse(self._fit, y, within, nan)
+
     def _paired(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         """Return points as the core's numbers. They have one shape, or one of them is a column."""
         at, observed = self._axis.numbers(x), floats(y, "y")

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -18,9 +19,8 @@ enum class Outside : unsigned char { raise, nan };
 
 struct InverseOptions {
   Outside outside = Outside::raise;
-  /// A y that misses the value at this end of the domain by no more follows the curve outward.
-  double lower_slack = 0.0;
-  double upper_slack = 0.0;
+  /// A y within slack(x) of the value at an end x of the domain follows the curve outward.
+  std::function<double(double)> slack;
 };
 
 /// Immutable, so safe to share among threads. Bad arguments throw std::invalid_argument.

@@ -1,0 +1,119 @@
+"""A polynomial as an equation, in as plain a form as holds the curve."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.polynomial.polynomial import polyval
+
+from .. import _core
+from .._input.arrays import Floats
+
+MOST_DIGITS = 17  # these hold any double
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_PLACES = 256
+_SHIFT_COSTS_DIGITS = 2  # x is shifted only if that saves more digits than this
+_ROUNDING = 1e-14  # of a curve's values, relative to the largest
+
+
+def holds(curve: _core.Curve, written: Callable[[Floats], Floats], digits: int) -> bool:
+    """Return whether `written` follows the curve to that many digits of its range."""
+    x = _places(curve)
+    with np.errstate(all="ignore"):
+        return bool(np.all(np.abs(written(x) - curve.evaluate(x)) <= _tolerance(curve, digits)))
+
+
+def polynomial_text(curve: _core.Curve, degree: int, digits: int) -> str:
+    """Return a sum of powers of x, or of x less a round number, with at least these digits."""
+    forms = [
+        (needed + _SHIFT_COSTS_DIGITS * (shift != 0), shift, terms)
+        for shift in (0.0, _round_centre(curve))
+        for needed, terms in [next(_roundings(curve, degree, shift, digits), (math.inf, []))]
+    ]
+    cost, shift, terms = min(forms, key=lambda form: form[0])
+    if cost == math.inf:
+        return _nested_newton(curve).replace(" * ", " ").replace(" - ", " − ")
+    base = f"({_less(shift)})".replace(" - ", " − ") if shift else "x"
+    powers = [
+        "",
+        f" {base}",
+        *(f" {base}" + str(k).translate(_RAISED) for k in range(2, degree + 1)),
+    ]
+    signed = "".join(
+        f" {'−' if term[0] == '-' else '+'} {term.lstrip('-')}{power}"
+        for term, power in zip(terms, powers, strict=False)
+        if float(term)
+    )
+    return ("−" if signed.startswith(" −") else "") + signed[3:] or "0"
+
+
+def polynomial_python(curve: _core.Curve, degree: int) -> str:
+    """Return the plainest nested form that loses nothing to cancellation."""
+    for shift in (0.0, _round_centre(curve)):
+        coef = _taylor(curve, degree, shift)
+        if holds(curve, lambda x: polyval(x - shift, coef), MOST_DIGITS):  # noqa: B023
+            return _nested(coef.tolist(), [f"({_less(shift)})" if shift else "x"] * degree)
+    return _nested_newton(curve)
+
+
+def _places(curve: _core.Curve) -> Floats:
+    lower, upper = curve.domain
+    share = np.linspace(0, 1, _PLACES)
+    return lower * (1 - share) + upper * share
+
+
+def _tolerance(curve: _core.Curve, digits: int) -> float:
+    values = curve.evaluate(_places(curve))
+    size, span = float(np.abs(values).max()), float(values.max()) - float(values.min())
+    is_constant = span <= _ROUNDING * size
+    return max(10.0 ** (1 - digits) * (size if is_constant else span), _ROUNDING * size)
+
+
+def _round_centre(curve: _core.Curve) -> float:
+    """Return the middle of the domain, moved by at most a twentieth of it to a round number."""
+    lower, upper = curve.domain
+    half = upper / 2 - lower / 2
+    return round(lower + half, -math.floor(math.log10(half / 5))) if half / 5 > 0 else lower
+
+
+def _taylor(curve: _core.Curve, degree: int, shift: float) -> Floats:
+    return np.array([curve.derivative(k).at(shift) / math.factorial(k) for k in range(degree + 1)])
+
+
+def _roundings(
+    curve: _core.Curve, degree: int, shift: float, digits: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield each number of digits that holds the curve, with the coefficients written so."""
+    coef = _taylor(curve, degree, shift)
+    with np.errstate(all="ignore"):
+        sizes = np.abs(coef) * np.abs(np.subtract(curve.domain, shift)).max() ** np.arange(
+            degree + 1
+        )
+        coef[sizes < _tolerance(curve, MOST_DIGITS)] = 0  # left by rounding
+        # No term needs more digits than keep its share of the tolerance.
+        enough = np.ceil(np.log10(5 * (degree + 1) * sizes / _tolerance(curve, digits)))
+    for most in range(digits, MOST_DIGITS + 1):
+        each = np.fmax(digits, np.fmin(enough, most)).astype(int)
+        terms = [f"{value:.{count}g}" for value, count in zip(coef, each, strict=True)]
+        if holds(curve, lambda x: polyval(x - shift, np.array(terms, float)), digits):  # noqa: B023
+            yield most, terms
+
+
+def _less(number: float) -> str:
+    return f"x {'-' if number >= 0 else '+'} {abs(number)!r}".removesuffix(".0")
+
+
+def _nested(coef: list[float], factors: list[str]) -> str:
+    """Return c0 + f0 * (c1 + f1 * (c2 + ...))."""
+    text = repr(coef[-1])
+    for value, factor in zip(coef[-2::-1], factors[::-1], strict=True):
+        text = f"{value!r} + {factor} * " + (f"({text})" if " " in text else text)
+    return text
+
+
+def _nested_newton(curve: _core.Curve) -> str:
+    """Return the form in which the core holds the curve."""
+    state = curve.state()
+    pairs = zip(state["nodes"], state["scales"], strict=True)
+    return _nested(state["coef"], [f"({_less(node)}) * {scale!r}" for node, scale in pairs])
