@@ -6,24 +6,41 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._extras import needs
+from ._fits.answers import ParametricFit
+from ._fits.bands import new_points
 from ._fits.curve import Curve
 from ._fits.fit import Fit
-from ._fits.least_squares import LeastSquaresFit
+from ._fits.least_squares import BandedCurve, LeastSquaresFit
 from ._fits.piecewise_linear import PiecewiseLinearFit
-from ._input.arrays import Array, Floats, Mask, floats
-from ._input.options import real_number, whole_number
+from ._input.arrays import Floats, Mask, floats
+from ._input.options import flag, real_number, whole_number
+from ._output import diagnostics as panels
+from ._output.drawing import (
+    MANY_POINTS,
+    OVER_POINTS,
+    abscissae,
+    drawable,
+    labelled,
+    legend,
+    name_of,
+    scatter,
+    shorten_dates,
+    trace,
+    x_label,
+)
 
 with needs("plot"):
     import matplotlib.pyplot as plt
     from matplotlib.axes import Axes
+    from matplotlib.cbook import normalize_kwargs
+    from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
+    from matplotlib.patheffects import withStroke
     from matplotlib.ticker import MaxNLocator
 
-__all__ = ["curve", "residuals", "segment_errors"]
+__all__ = ["curve", "diagnostics", "residuals", "segment_errors"]
 
-_CURVE_POINTS = 2000  # more than a figure has pixels across
-_MANY_POINTS = 2000  # beyond this, markers are small, and rasterised in vector formats
-_FIT_COLOR = "C3"
-_OVER_POINTS = 2.1  # Matplotlib draws lines and markers at 2, and areas beneath them
+_LEAST_DIAGNOSED = 4
 
 
 def curve(
@@ -34,41 +51,90 @@ def curve(
     weights: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
     level: float | None = 0.95,
-    label: str = "fit",
-    color: str = _FIT_COLOR,
+    prediction: bool = False,
+    within: tuple[Any, Any] | None = None,
+    equation: bool = False,
+    label: str | None = None,
     ax: Axes | None = None,
+    **line: Any,
 ) -> Axes:
-    """Draw the curve over its domain, and the points (x, y) if they are given.
+    """Draw a curve, its confidence band, and the points (x, y) if given, all in one colour.
 
-    A least-squares fit gets its confidence band at `level`, unless that is None. A robust
-    fit's outliers are marked; if it was weighted, that takes the points' `weights` or `sigma`.
+    Parameters
+    ----------
+    fit : Curve
+        A fit, or its derivative. A robust fit's outliers are marked.
+    x, y : array_like, optional
+    weights, sigma : array_like, optional
+        Those of the points, which a weighted fit needs for its outliers and its prediction band.
+    level : float or None
+        That of the bands; None draws none.
+    prediction : bool
+        Whether to add the prediction band.
+    within : (a, b), optional
+        The range of x to draw, as for a forecast; by default the fit's `domain`.
+    equation : bool
+        Whether the legend gives r², and the equation if the fit has one.
+    label : str, optional
+        The legend's entry; by default the kind of fit.
+    ax : Axes, optional
+    **line
+        Matplotlib's options for the line. Without a `color`, it takes the next of the axes.
 
     Examples
     --------
     >>> import fastcurve as fc
     >>> x, y = [0, 1, 2, 3], [1, 2, 4, 4]
-    >>> ax = curve(fc.fit_polynomial(x, y, 1), x, y, label="line")
-    >>> ax = curve(fc.fit_polynomial(x, y, 2), level=None, label="parabola", color="C2", ax=ax)
+    >>> ax = curve(fc.fit_polynomial(x, y, 1), x, y, equation=True, within=(0, 5))
+    >>> ax = curve(fc.fit_polynomial(x, y, 2), level=None, label="parabola", ls="--", ax=ax)
     """
     _require(fit, Curve, "a fit or its derivative")
     if (x is None) != (y is None):
         raise TypeError("give both x and y, or neither")
-    ax = _axes(ax, _x_label(fit, x), _name(y, "y"))
-    if x is not None and y is not None:
+    if flag(prediction, "prediction"):
+        _require(fit, LeastSquaresFit, "a least-squares fit to have a prediction band")
+        if level is None:
+            raise ValueError("prediction=True needs a level, got level=None")
+    if flag(equation, "equation"):
+        _require(fit, Fit, "a fit to have an equation and r²")
+    lower, upper = fit._range(within) or fit._curve.domain
+    if not -np.inf < lower <= upper < np.inf:
+        raise ValueError(f"within must be a finite (a, b) with a <= b, got {within!r}")
+
+    at = np.empty(0) if x is None else fit._axis.numbers(x).ravel()
+    places, gaps = trace(fit, lower, upper, at, ax is not None and ax.get_xscale() == "log")
+    bands = []
+    if level is not None and isinstance(fit, LeastSquaresFit | BandedCurve):
+        core = (fit._estimate if isinstance(fit, BandedCurve) else fit)._fit
+        level = real_number(level, "level")
+        bands.append((core.confidence_band(places, level), 0.25))
+        if prediction:
+            spread = _spread_along(places, at, weights, sigma)
+            bands.append((core.prediction_band(places, level, *spread), 0.12))
+
+    ax = labelled(ax, x_label(fit, x), name_of(y, "y"))
+    line = {"zorder": OVER_POINTS, **normalize_kwargs(line, Line2D)}
+    if y is not None:
         outliers = _outliers(fit, x, y, weights, sigma)
-        _scatter(ax, _abscissae(fit, x), floats(y, "y").ravel(), outliers, label="data")
-    grid = np.linspace(*fit._curve.domain, _CURVE_POINTS)
-    if isinstance(fit, PiecewiseLinearFit):
-        grid = np.union1d(grid, fit._knots)
-    across = _drawable(fit, grid)
-    style: dict[str, Any] = {"color": color, "zorder": _OVER_POINTS}
-    ax.plot(across, fit._curve.evaluate(grid), label=label, **style)
-    if level is not None and isinstance(fit, LeastSquaresFit):
-        lower, upper = fit._fit.confidence_band(grid, real_number(level, "level"))
-        if np.isfinite(lower).any():
-            name = f"{100 * level:g}% confidence band"
-            ax.fill_between(across, lower, upper, alpha=0.25, linewidth=0, label=name, **style)
-    ax.legend()
+        line["color"] = scatter(
+            ax, drawable(fit, at), floats(y, "y").ravel(), outliers, line.get("color")
+        )
+    across, values = drawable(fit, places), np.where(gaps, np.nan, fit._curve.evaluate(places))
+    (drawn,) = ax.plot(across, values, label=_entry(fit, label, equation), **line)
+    if len(at) > MANY_POINTS and "path_effects" not in line:  # a cloud of its colour would hide it
+        drawn.set_path_effects(
+            [withStroke(linewidth=drawn.get_linewidth() + 2, foreground="white")]
+        )
+    area: dict[str, Any] = {
+        "color": drawn.get_color(),
+        "linewidth": 0,
+        "zorder": OVER_POINTS - 0.05,
+    }
+    for (below, above), alpha in bands:
+        if np.isfinite(below).any():
+            ax.fill_between(across, np.where(gaps, np.nan, below), above, alpha=alpha, **area)
+    shorten_dates(ax)
+    legend(ax)
     return ax
 
 
@@ -81,16 +147,44 @@ def residuals(
     sigma: ArrayLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw ``y - fit(x)`` against x, with outliers marked as by `curve`."""
-    _require(fit, Fit, "a fit")
-    values = fit.residuals(x, y).ravel()
-    ax = _axes(ax, _x_label(fit, x), "residual")
-    ax.axhline(0.0, color=_FIT_COLOR, linewidth=1, zorder=_OVER_POINTS)
-    outliers = _outliers(fit, x, y, weights, sigma)
-    _scatter(ax, _abscissae(fit, x), values, outliers)
-    if outliers is not None and outliers.any():
-        ax.legend()
+    """Draw ``y - fit(x)`` against x, with outliers marked as by `curve`.
+
+    Give a weighted fit's `weights` or `sigma`: each residual is then divided by the standard
+    deviation that they imply, so that right weights show an even spread.
+    """
+    values, name = _standardised(fit, x, y, weights, sigma)
+    ax = labelled(ax, x_label(fit, x), name)
+    ax.axhline(0.0, **panels.GUIDE)
+    scatter(ax, abscissae(fit, x), values, _outliers(fit, x, y, weights, sigma))
+    legend(ax)
     return ax
+
+
+def diagnostics(
+    fit: Fit,
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    sigma: ArrayLike | None = None,
+) -> Figure:
+    """Return a figure of `residuals`, their spread along x, correlation and normal quantiles.
+
+    The last three leave out a robust fit's outliers.
+    """
+    values, name = _standardised(fit, x, y, weights, sigma)
+    outliers = _outliers(fit, x, y, weights, sigma)
+    rows = np.flatnonzero(np.isfinite(values) & (True if outliers is None else ~outliers))
+    if len(rows) < _LEAST_DIAGNOSED:
+        raise ValueError(f"diagnostics need at least {_LEAST_DIAGNOSED} points, got {len(rows)}")
+    at = fit._axis.numbers(x).ravel()
+    rows = rows[np.argsort(at[rows], kind="stable")]
+    figure, axes = plt.subplots(2, 2, figsize=(7.5, 5), layout="constrained")
+    residuals(fit, x, y, weights=weights, sigma=sigma, ax=axes[0, 0])
+    panels.spread(labelled(axes[0, 1], x_label(fit, x), "spread"), fit, at[rows], values[rows])
+    panels.correlation(axes[1, 0], values[rows])
+    panels.normal_quantiles(axes[1, 1], values[rows], name)
+    return figure
 
 
 def segment_errors(
@@ -108,17 +202,17 @@ def segment_errors(
     _require(fit, PiecewiseLinearFit, "a piecewise-linear fit")
     if segment is None:
         errors = fit.segment_errors(x, y)
-        ax = _axes(ax, "segment", "summed absolute error")
+        ax = labelled(ax, "segment", "summed absolute error")
         ax.bar(np.arange(len(errors)), errors)
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
         return ax
     segment = whole_number(segment, "segment", 0, len(fit.slopes) - 1)
     inside = fit._segment_of(x).ravel() == segment
     errors = np.abs(fit.residuals(x, y)).ravel()[inside]
-    across = _abscissae(fit, x)[inside]
-    ax = _axes(ax, _x_label(fit, x), f"absolute error in segment {segment}")
+    across = abscissae(fit, x)[inside]
+    ax = labelled(ax, x_label(fit, x), f"absolute error in segment {segment}")
     ax.vlines(across, 0.0, errors, linewidth=1)
-    _scatter(ax, across, errors)
+    scatter(ax, across, errors, color="C0")
     ax.set_ylim(bottom=0.0)
     return ax
 
@@ -126,34 +220,6 @@ def segment_errors(
 def _require(fit: object, kind: type, described: str) -> None:
     if not isinstance(fit, kind):
         raise TypeError(f"fit must be {described}, got {type(fit).__name__}")
-
-
-def _name(values: object, default: str) -> str:
-    """Return the name of a series, if it has one."""
-    name = getattr(values, "name", None)
-    return name if name and isinstance(name, str) else default
-
-
-def _x_label(fit: Curve, x: object) -> str:
-    unit = f", in units of {fit.time_unit}" if isinstance(fit.origin, np.timedelta64) else ""
-    return _name(x, "x") + unit
-
-
-def _axes(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:
-    if ax is None:
-        _, ax = plt.subplots(layout="constrained")
-    ax.set_xlabel(ax.get_xlabel() or xlabel)
-    ax.set_ylabel(ax.get_ylabel() or ylabel)
-    return ax
-
-
-def _abscissae(fit: Curve, x: ArrayLike) -> Array:
-    return _drawable(fit, fit._axis.numbers(x).ravel())
-
-
-def _drawable(fit: Curve, numbers: Floats) -> Array:
-    """Return dates as dates, and durations, which Matplotlib cannot label, in the fit's unit."""
-    return fit._axis.values(numbers) if isinstance(fit.origin, np.datetime64) else numbers
 
 
 def _outliers(fit: Curve, x: Any, y: Any, weights: Any, sigma: Any) -> Mask | None:
@@ -165,12 +231,36 @@ def _outliers(fit: Curve, x: Any, y: Any, weights: Any, sigma: Any) -> Mask | No
     return fit.is_outlier(x, y, weights=weights, sigma=sigma)
 
 
-def _scatter(
-    ax: Axes, x: Array, y: Array, outliers: Mask | None = None, label: str | None = None
-) -> None:
-    many = len(x) > _MANY_POINTS
-    style: dict[str, Any] = {"markersize": 1 if many else 4, "rasterized": many}
-    kept = slice(None) if outliers is None else ~outliers
-    ax.plot(x[kept], y[kept], "o", color="C0", label=label, **style)
-    if outliers is not None and outliers.any():
-        ax.plot(x[outliers], y[outliers], "x", color="C1", label="outliers", **style)
+def _entry(fit: Curve, label: str | None, equation: bool) -> str:
+    """Return the text of the legend."""
+    kind = fit._kind.replace("_", " ") if isinstance(fit, Fit) else "curve"
+    if not (equation and isinstance(fit, Fit)):
+        return kind if label is None else label
+    text = fit.equation() if isinstance(fit, ParametricFit) else "" if label else kind
+    return ", ".join(filter(None, [label, text, f"r² = {fit.r_squared:.4f}"]))
+
+
+def _spread_along(places: Floats, x: Floats, weights: Any, sigma: Any) -> tuple[str, Floats]:
+    """Return the weights or sigma of new points, between those of the given ones."""
+    if np.ndim(sigma if weights is None else weights) == 0:
+        return new_points(places.shape, weights, sigma)
+    name, given = new_points(x.shape, weights, sigma)
+    rows = np.flatnonzero(np.isfinite(x) & np.isfinite(given) & (given > 0))
+    rows = rows[np.argsort(x[rows])]
+    power = 1 if name == "sigma" else -2  # what varies smoothly is the standard deviation
+    return name, np.interp(places, x[rows], given[rows] ** (1 / power)) ** power
+
+
+def _standardised(fit: Fit, x: Any, y: Any, weights: Any, sigma: Any) -> tuple[Floats, str]:
+    """Return the residuals, over their standard deviations if those are given, and their name."""
+    _require(fit, Fit, "a fit")
+    values = fit.residuals(x, y)
+    name, given = new_points(np.shape(values), weights, sigma)
+    if name == "none":
+        needed = fit._fit.weighting
+        return np.ravel(values), "residual" + ("" if needed == "none" else f" ({needed} not given)")
+    given = np.where(given > 0, given, np.nan)
+    unit = fit.residual_std if fit.residual_std > 0 else 1
+    return np.ravel(values) / (
+        given if name == "sigma" else unit / np.sqrt(given)
+    ), "standardised residual"

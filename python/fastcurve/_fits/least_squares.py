@@ -126,7 +126,7 @@ class BandedCurve(Curve, kind="banded_curve"):
         return self._estimate.confidence_band(x, level)
 
     def peaks(self, level: float = 0.95) -> Array:
-        """Return the x of the maxima that stand out from the noise; of a slope, the steepest rises."""
+        """Return the x of the maxima that stand out from the noise: a slope's steepest rises."""
         return self._estimate.peaks(level)
 
     def troughs(self, level: float = 0.95) -> Array:
