@@ -7,12 +7,12 @@ from numpy.typing import ArrayLike
 
 from ._extras import needs
 from ._fits.answers import ParametricFit
-from ._fits.bands import new_points
 from ._fits.curve import Curve
 from ._fits.fit import Fit
 from ._fits.least_squares import BandedCurve, LeastSquaresFit
 from ._fits.piecewise_linear import PiecewiseLinearFit
 from ._input.arrays import Floats, Mask, floats
+from ._input.new_points import new_points
 from ._input.options import flag, real_number, whole_number
 from ._output import diagnostics as panels
 from ._output.drawing import (

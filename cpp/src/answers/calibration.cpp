@@ -19,7 +19,7 @@ constexpr double kNanosecondsPerInterval = 1000.0;
 /// The standard deviation of a reading at x.
 double reading_deviation(const Fit& fit, double x) {
   const Statistics& statistics = fit.statistics();
-  if (statistics.weighting == Weighting::none || !fit.has_uncertainty()) return fit.noise_std(x);
+  if (statistics.weighting == Weighting::none || !fit.has_uncertainty()) return statistics.noise();
   // The weights are not kept, but the curve's variance is about edf / n of a point's nearby.
   double error = 0.0;
   fit.standard_error(&x, 1, &error);

@@ -2,9 +2,11 @@
 // allows for the search along the whole curve.
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "curve/places.hpp"
 #include "fastcurve/core/answers.hpp"
+#include "inference/student.hpp"
 #include "linalg/bracket.hpp"
 #include "runtime/errors.hpp"
 
@@ -15,7 +17,6 @@ namespace {
 constexpr double kHeightStep = 1.0 / 16;
 constexpr int kMostHeightSteps = 16 * 12;
 constexpr double kWidestReach = 8.0;
-constexpr double kNarrowestReach = 1e-3;
 
 /// The chance that a flat truth's fit has a maximum with a drop of 2 z on both sides.
 ///
@@ -46,13 +47,15 @@ double false_peak_chance(double z, double edf) {
 double pointwise_level(double level, double edf) {
   if (!(level > 0.0 && level < 1.0)) refuse("level must lie between 0 and 1, got ", level);
   const auto rising = [edf](double z) { return -std::log(false_peak_chance(z, edf)); };
-  const Bracket bracket{kNarrowestReach, kWidestReach, rising(kNarrowestReach),
-                        rising(kWidestReach), -std::log1p(-level)};
+  // However stiff the curve, a drop must pass as the difference of two independent values would.
+  const double least = two_sided_t(level, HUGE_VAL) / std::sqrt(2.0);
+  const Bracket bracket{least, kWidestReach, rising(least), rising(kWidestReach),
+                        -std::log1p(-level)};
   const auto f = [&](const double* z, std::size_t, double* out) { *out = rising(*z); };
   const double z = bracket.target <= bracket.f_a   ? bracket.a
                    : bracket.target >= bracket.f_b ? bracket.b
                                                    : find_roots(f, {bracket})[0];
-  return std::erf(z / std::sqrt(2.0));
+  return std::max(std::erf(z / std::sqrt(2.0)), std::numeric_limits<double>::min());
 }
 
 /// Where sign * curve is highest between two places: at a turning point, or amid a flat top.
@@ -118,7 +121,13 @@ std::vector<double> peaks(const Fit& fit, double level) { return clear_maxima(fi
 std::vector<double> troughs(const Fit& fit, double level) { return clear_maxima(fit, level, -1.0); }
 
 Fit derivative(const Fit& fit, int order) {
-  return fit.mapped([order](const Curve& curve) { return curve.derivative(order); });
+  const auto uncertainty = [fit, order] {
+    Uncertainty result;
+    for (const auto& part : fit.uncertainty().components)
+      result.components.push_back(part->derivative(order));
+    return result;
+  };
+  return {fit.curve()->derivative(order), fit.statistics(), uncertainty, fit.reweighting()};
 }
 
 }  // namespace fastcurve::core

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._input.arrays import Array, floats
 from .._input.axis import NUMBERS, Axis
+from .._input.new_points import new_points
 from .._input.options import real_number, whole_number
 from .._output.storage import State
-from .bands import new_points
 from .curve import Curve, derivative_order
 from .losses import ReweightedFit
 
@@ -80,7 +80,7 @@ class LeastSquaresFit(ReweightedFit):
             real_number(level, "level"),
             real_number(whole_number(replicates, "replicates", 1), "replicates"),
             self._range(within),
-            *new_points(readings.shape, weights, sigma),
+            *new_points(readings.shape, weights, sigma, "y"),
         )
         if self._axis is NUMBERS:
             return ends

@@ -36,7 +36,7 @@ def x_label(fit: Curve, x: object) -> str:
 
 
 def labelled(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:
-    """Return these axes or new ones, with the labels that they lack. A name is never read as TeX."""
+    """Return these axes or new ones, with the labels that they lack, never read as TeX."""
     if ax is None:
         _, ax = plt.subplots(layout="constrained")
     for axis, label in ((ax.xaxis, xlabel), (ax.yaxis, ylabel)):

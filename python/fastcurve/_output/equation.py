@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval
@@ -17,7 +18,7 @@ _SHIFT_COSTS_DIGITS = 2  # x is shifted only if that saves more digits than this
 _ROUNDING = 1e-14  # of a curve's values, relative to the largest
 
 
-def holds(curve: _core.Curve, written: Callable[[Floats], Floats], digits: int) -> bool:
+def holds(curve: _core.Curve, written: Callable[[Floats], Any], digits: int) -> bool:
     """Return whether `written` follows the curve to that many digits of its range."""
     x = _places(curve)
     with np.errstate(all="ignore"):
