@@ -6,12 +6,16 @@
 17.0
 """
 
+from importlib import import_module as _import_module
+from types import ModuleType as _ModuleType
+
 from ._batch import PolynomialBatch, fit_polynomial_batch
 from ._config import __version__, get_num_threads, set_num_threads, show_config
+from ._fits.answers import ParametricFit
 from ._fits.curve import Curve
 from ._fits.curve_fitting import CurveFitting
 from ._fits.fit import Fit
-from ._fits.least_squares import LeastSquaresFit
+from ._fits.least_squares import BandedCurve, LeastSquaresFit
 from ._fits.median_spline import MedianSplineFit, fit_median_spline
 from ._fits.piecewise_linear import PiecewiseLinearFit
 from ._fits.polyfit import polyfit
@@ -21,11 +25,13 @@ from ._fits.spline import SplineFit, fit_spline
 from ._output.storage import _from_saved, from_json  # noqa: F401 (pickles name the first)
 
 __all__ = [
+    "BandedCurve",
     "Curve",
     "CurveFitting",
     "Fit",
     "LeastSquaresFit",
     "MedianSplineFit",
+    "ParametricFit",
     "PiecewiseLinearFit",
     "PolynomialBatch",
     "PolynomialFit",
@@ -43,3 +49,10 @@ __all__ = [
     "set_num_threads",
     "show_config",
 ]
+
+
+def __getattr__(name: str) -> _ModuleType:
+    """Import `plot` on first use, as Matplotlib is optional and slow to load."""
+    if name == "plot":
+        return _import_module(".plot", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
