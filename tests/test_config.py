@@ -85,6 +85,30 @@ def test_other_python_threads_run_during_a_fit():
     assert output == "0"
 
 
+@pytest.mark.parametrize(
+    "call", ["fc.fit_polynomial(x, x, 30)", "fc.fit_median_spline(x, x)", "fit(x[:3000])"]
+)
+def test_a_daemon_thread_that_is_fitting_lets_python_exit(call):
+    code = f"""
+import sys, threading, time
+import numpy as np, fastcurve as fc
+x = np.random.default_rng(0).random(300_000)
+fit = fc.fit_polynomial(x, x, 3)
+def work():
+    while True:
+        {call}
+class SlowToGo:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.15)  # so that the threads ask for the GIL while Python is shutting down
+sys.modules["slow"] = SlowToGo()
+for _ in range(2):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep(0.05)
+"""
+    result = run_python("-c", code, check=False)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
 def test_threads_fitting_at_once_get_their_own_answers():
     x = np.linspace(0, 1, 300_000)
     slopes = {}

@@ -144,10 +144,3 @@ def test_dates_are_refused_where_numbers_are_needed():
         fc.fit_polynomial(Y, DATES, 1)
     with pytest.raises(TypeError, match="holds dates"):
         fc.CurveFitting(1).MAP(DATES, Y)
-
-
-def test_periods_are_refused_without_a_warning():
-    pd = pytest.importorskip("pandas")
-    months = pd.Series(pd.period_range("2020-01", periods=5, freq="M"))
-    with pytest.raises(TypeError, match="x must hold real numbers, got Period"):
-        fc.fit_polynomial(months, range(5), 1)

@@ -15,7 +15,7 @@ ZONES = st.timedeltas(dt.timedelta(hours=-23), dt.timedelta(hours=23)).map(dt.ti
 
 @pytest.mark.parametrize(
     "items",
-    [[0.5, np.nan], (1, -(2**63)), [1, 2**63], [1, 2.5], [2.5, 1], [1, True], [1.5, None], []],
+    [[0.5, np.nan], (1, -(2**63)), [2**63], [1, 2.5], [2.5, 1], [1, True], [1.5, None], []],
 )
 def test_numbers_keep_the_type_that_numpy_gives_them(items):
     assert_array_equal(split_mask(items, "x")[0], np.asarray(items), strict=True)

@@ -11,6 +11,7 @@
 
 #include "fastcurve/core/curve.hpp"
 #include "fastcurve/core/data.hpp"
+#include "gil.hpp"
 
 namespace fastcurve::bindings {
 
@@ -43,16 +44,6 @@ std::vector<py::ssize_t> shape_of(const py::array& values);
 
 /// A float in place of an array of no dimensions.
 py::object float_if_0d(py::array_t<double> values);
-
-/// Returns work(), which must not touch Python objects, letting other threads run meanwhile unless
-/// it reads so few rows that winning the GIL back could take far longer than the work.
-template <class Work>
-auto without_gil(std::size_t rows, const Work& work) {
-  constexpr std::size_t kFewRows = 2048;
-  if (rows <= kFewRows) return work();
-  const py::gil_scoped_release release;
-  return work();
-}
 
 /// What fill(in, n, out) writes: an array in the shape of `values`, or a float for a scalar.
 template <class Fill>

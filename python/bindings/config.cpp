@@ -13,8 +13,10 @@ void register_config(py::module_& module) {
                     "eigen"_a = info.eigen, "simd"_a = info.simd);
   });
   core::set_interrupt_check([] {
-    const py::gil_scoped_acquire acquire;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    if (Py_IsInitialized() == 0) return;  // no signal is handled any more
+    with_gil([] {
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    });
   });
 }
 

@@ -9,7 +9,9 @@ core::Element to_element(const py::dtype& dtype) {
   const auto by_size = [size](Element of8, Element of4, Element of2, Element of1) {
     return size == 8 ? of8 : size == 4 ? of4 : size == 2 ? of2 : of1;
   };
-  if (dtype.byteorder() == '=' || dtype.byteorder() == '|') {
+  // The native order has two spellings: '=', and the '<' or '>' that files give.
+  constexpr char kSwapped = PY_LITTLE_ENDIAN != 0 ? '>' : '<';
+  if (dtype.byteorder() != kSwapped) {
     const char kind = dtype.kind();
     if (kind == 'f' && size == 8) return Element::f64;
     if (kind == 'f' && size == 4) return Element::f32;

@@ -5,6 +5,7 @@
 // After Python.h, which it needs.
 #include <datetime.h>
 
+#include <cmath>
 #include <cstdint>
 
 namespace fastcurve::bindings {
@@ -24,17 +25,23 @@ py::object read_items(py::handle items, const py::dtype& dtype, const Read& read
   return std::move(array);
 }
 
-bool read_float(PyObject* item, double& value) {
-  if (!PyFloat_Check(item)) return false;
-  value = PyFloat_AS_DOUBLE(item);
-  return true;
-}
-
 bool read_integer(PyObject* item, std::int64_t& value) {
   if (!PyLong_CheckExact(item)) return false;
   int overflow = 0;
   value = PyLong_AsLongLongAndOverflow(item, &overflow);
   return overflow == 0;
+}
+
+/// A float, or an integer that one holds exactly.
+bool read_float(PyObject* item, double& value) {
+  if (PyFloat_Check(item)) {
+    value = PyFloat_AS_DOUBLE(item);
+    return true;
+  }
+  std::int64_t integer = 0;
+  if (!read_integer(item, integer)) return false;
+  value = static_cast<double>(integer);
+  return std::abs(value) < 0x1p53;
 }
 
 std::int64_t days_since_1970(PyObject* date) {
@@ -72,11 +79,34 @@ bool read_datetime(PyObject* item, std::int64_t& microseconds) {
   return true;
 }
 
+/// Adds the types of what nested lists and tuples hold. False if no array could be so deep.
+bool add_leaf_types(py::handle items, py::set& types, PyTypeObject*& last, int depth) {
+  constexpr int kMostDimensions = 32;
+  if (depth > kMostDimensions) return false;
+  for (py::ssize_t i = 0; i < PySequence_Fast_GET_SIZE(items.ptr()); ++i) {
+    const auto item = py::reinterpret_borrow<py::object>(PySequence_Fast_GET_ITEM(items.ptr(), i));
+    if (Py_TYPE(item.ptr()) == last) continue;
+    if (PyList_Check(item.ptr()) || PyTuple_Check(item.ptr())) {
+      if (!add_leaf_types(item, types, last, depth + 1)) return false;
+    } else {
+      last = Py_TYPE(item.ptr());
+      types.add(py::type::handle_of(item));
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 void register_sequences(py::module_& module) {
   PyDateTime_IMPORT;
   if (PyDateTimeAPI == nullptr) throw py::error_already_set();
+  module.def("leaf_types", [](const py::list& items) -> py::object {
+    py::set types;
+    PyTypeObject* last = nullptr;
+    if (!add_leaf_types(items, types, last, 1)) return py::none();
+    return std::move(types);
+  });
   module.def("read_plain_items", [](py::handle items) -> py::object {
     if (!(PyList_CheckExact(items.ptr()) || PyTuple_CheckExact(items.ptr())) ||
         py::len(items) == 0) {
@@ -85,7 +115,10 @@ void register_sequences(py::module_& module) {
     PyObject* first = PySequence_Fast_GET_ITEM(items.ptr(), 0);
     if (PyFloat_Check(first)) return read_items<double>(items, py::dtype::of<double>(), read_float);
     if (PyLong_CheckExact(first)) {
-      return read_items<std::int64_t>(items, py::dtype::of<std::int64_t>(), read_integer);
+      py::object integers =
+          read_items<std::int64_t>(items, py::dtype::of<std::int64_t>(), read_integer);
+      if (!integers.is_none()) return integers;
+      return read_items<double>(items, py::dtype::of<double>(), read_float);
     }
     if (PyDate_CheckExact(first))
       return read_items<std::int64_t>(items, py::dtype("M8[D]"), read_date);

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 from numpy import ndarray
-from numpy.typing import NDArray
 
 from .. import _core
-
-Array = NDArray[Any]
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from .aliases import Array as Array
+from .aliases import Floats as Floats
+from .aliases import Mask as Mask
+from .containers import is_null, read
 
 FLOAT64 = np.dtype(np.float64)
 
@@ -20,25 +19,30 @@ FLOAT64 = np.dtype(np.float64)
 _FEW_ENTRIES = 4096
 
 
-def split_mask(values: Any, name: str) -> tuple[Array, Mask | None]:
-    """Return `values` as an array, and its mask if any entry is masked."""
-    if type(values) is ndarray:
+def split_mask(values: Any, name: str, mask_nulls: bool = False) -> tuple[Array, Mask | None]:
+    """Return `values` as an array, and its mask if any entry is masked.
+
+    Nulls among integers join the mask if `mask_nulls`, and otherwise turn into NaN among floats.
+    """
+    if type(values) is ndarray and not values.dtype.hasobject:
         return values, None
-    if isinstance(values, ndarray):
-        mask: Any = np.ma.getmask(values)
-        return np.asarray(values), mask if np.count_nonzero(mask) else None
-    if type(values) in (list, tuple) and (items := _core.read_plain_items(values)) is not None:
-        return items, None
-    # NumPy would spend longer than a small fit takes on probing a series for its protocols.
-    library = series_library(values)
-    if library == "pandas" and isinstance(values.dtype, np.dtype):
-        return values.values, None
-    if library == "polars" and values.dtype.is_numeric():
-        return values.to_numpy(), None
-    try:
-        return np.asarray(values), None
-    except ValueError as error:
-        raise ValueError(f"{name} is not a regular array: {error}") from None
+    if type(values) is list and (plain := _core.read_plain_items(values)) is not None:
+        return plain, None
+    array, mask, nulls = read(values, name)
+    if nulls is None:
+        return array, mask
+    left_out = nulls if mask is None else mask | nulls
+    if mask_nulls:
+        return array, left_out
+    check_integers(array[~left_out], name)
+    return np.where(nulls, np.nan, array), mask
+
+
+def is_single(value: Any, name: str) -> bool:
+    """Whether an argument is one value, not an array. Unlike `numpy.ndim`, it refuses units."""
+    if isinstance(value, list | tuple):
+        return False
+    return type(value) in (int, float) or read(value, name)[0].ndim == 0
 
 
 def series_library(values: object) -> str | None:
@@ -54,11 +58,6 @@ def extremes(integers: Array) -> tuple[int, int]:
     return int(integers.min()), int(integers.max())
 
 
-def is_null(value: object) -> bool:
-    """Whether an entry of an object array is None or one of pandas' missing values."""
-    return value is None or type(value).__name__ in ("NAType", "NaTType")
-
-
 def numbers(array: Array, name: str) -> Array:
     """Return real numbers in a type that the core reads, copying only if it cannot read theirs."""
     dtype = array.dtype
@@ -71,8 +70,21 @@ def numbers(array: Array, name: str) -> Array:
             return array.astype(np.float64)
     if dtype.kind == "O":
         return _objects_to_numbers(array, name)
-    held = {"c": "complex numbers", "M": "dates", "m": "durations"}.get(dtype.kind, "text")
+    if dtype.kind in "UST":
+        example = f" such as {array.item(0)!r}" if array.size else ""
+        raise TypeError(f"{name} must hold real numbers, got text{example}; {how_to_parse(name)}")
+    held = {"c": "complex numbers", "M": "dates", "m": "durations"}.get(dtype.kind, "records")
     raise TypeError(f"{name} must hold real numbers, got {held} (dtype {dtype})")
+
+
+def how_to_parse(name: str, *, numbers: bool = True) -> str:
+    """Return advice for an argument that holds text, as a column of a CSV file may."""
+    ways = []
+    if name not in ("y", "t", "weights", "sigma"):
+        ways.append("dates with pandas.to_datetime or numpy.datetime64")
+    if numbers:
+        ways.append("numbers with read_csv's decimal, thousands and na_values")
+    return f"parse {', and '.join(ways)}"
 
 
 def _objects_to_numbers(array: Array, name: str) -> Array:
@@ -80,7 +92,8 @@ def _objects_to_numbers(array: Array, name: str) -> Array:
     for value in dict(zip(map(type, entries), entries, strict=True)).values():
         is_number = isinstance(value, Real | Decimal | np.bool_)
         if isinstance(value, np.timedelta64) or not (is_number or is_null(value)):
-            raise TypeError(f"{name} must hold real numbers, got {value!r}")
+            advice = f"; {how_to_parse(name)}" if isinstance(value, str | bytes) else ""
+            raise TypeError(f"{name} must hold real numbers, got {value!r}{advice}")
     try:
         floats = np.array([np.nan if is_null(value) else float(value) for value in entries])
     except OverflowError:
@@ -111,7 +124,7 @@ def floats(values: Any, name: str) -> Floats:
     """Return real numbers of any shape as float64, with NaN for those missing or masked."""
     if type(values) is ndarray and values.dtype is FLOAT64:
         return values
-    return as_floats(*split_mask(values, name), name)
+    return as_floats(*split_mask(values, name, True), name)
 
 
 def as_floats(array: Array, mask: Mask | None, name: str) -> Floats:
@@ -120,11 +133,13 @@ def as_floats(array: Array, mask: Mask | None, name: str) -> Floats:
 
 
 def column(array: Array, name: str) -> Array:
-    """Return a 1-d array, or a single column, as 1-d."""
+    """Return a 1-d array, a single column or a single row, as MATLAB has them, as 1-d."""
     if array.ndim == 1:
         return array
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
+    if array.ndim == 2 and array.shape[0] == 1:
+        return array[0, :]
     hint = "; fit_polynomial_batch fits many series at once" if name == "y" and array.ndim else ""
     raise ValueError(
         f"{name} must be one-dimensional or a single column, got shape {array.shape}{hint}"

@@ -6,13 +6,23 @@ import numpy as np
 from numpy import ndarray
 
 from .. import _core
-from .arrays import FLOAT64, Array, Floats, Mask, as_floats
+from .arrays import FLOAT64, Array, Floats, Mask, as_floats, how_to_parse, is_single
 from .dates import attoseconds, read_x, tick_length
 from .options import real_number
 
 _NAT, _LATEST = -(2**63), 2**63 - 1
 _KINDS = {"M": "dates", "m": "durations"}
 _DAY = np.timedelta64(1, "D")
+_NAMED_UNITS = {
+    "second": np.timedelta64(1, "s"),
+    "minute": np.timedelta64(1, "m"),
+    "hour": np.timedelta64(1, "h"),
+    "day": _DAY,
+    "week": np.timedelta64(7, "D"),
+    "month": np.timedelta64(43830, "m"),  # a twelfth of a year
+    "year": np.timedelta64(8766, "h"),  # 365.25 days
+}
+_UNIT_NAMES = {attoseconds(unit): name for name, unit in _NAMED_UNITS.items()}
 _DAY_ATTOSECONDS = attoseconds(_DAY)
 _KEPT = {(kind, unit): np.dtype(f"{kind}8[{unit}]") for kind in _KINDS for unit in ("us", "ns")}
 
@@ -28,13 +38,18 @@ class Axis:
     def time_unit(self) -> Any:
         return None
 
+    @property
+    def unit_text(self) -> str | None:
+        """`time_unit` for printing: its name, if it has one."""
+        return None
+
     def numbers(self, x: Any, name: str = "x") -> Floats:
         """Return x of any shape as the core's numbers, with NaN for what is missing."""
         if type(x) is ndarray and x.dtype is FLOAT64:
             return x
         if type(x) is ndarray and x.dtype.char == "f":
             return x.astype(FLOAT64)
-        array, mask = read_x(x, name)
+        array, mask = read_x(x, name, True)
         if array.dtype.kind in _KINDS:
             held = _KINDS[array.dtype.kind]
             raise TypeError(f"{name} must hold numbers for this fit, but holds {held}")
@@ -52,6 +67,13 @@ class Axis:
         if numbers.ndim != 0:
             raise ValueError(f"{name} must be a single value, got shape {numbers.shape}")
         return float(numbers)
+
+    def interval(self, ends: Any, name: str) -> tuple[float, float]:
+        """Return a pair of x as the core's numbers."""
+        if is_single(ends, name) or len(ends) != 2:
+            raise ValueError(f"{name} must be a pair (a, b), got {ends!r}")
+        lower, upper = ends
+        return self.number(lower, name), self.number(upper, name)
 
     def value(self, number: float) -> Any:
         return number
@@ -84,10 +106,14 @@ class TimeAxis(Axis):
     def time_unit(self) -> Any:
         return self._unit
 
+    @property
+    def unit_text(self) -> str:
+        return _UNIT_NAMES.get(self._unit_attoseconds) or str(self._unit)
+
     @classmethod
     def spanning(cls, used: Array, time_unit: Any) -> "TimeAxis":
         """Return the axis for a fit to these dates or durations, among which NaT is ignored."""
-        unit = _DAY if time_unit is None else _checked_unit(time_unit)
+        unit = _DAY if time_unit is None else checked_duration(time_unit, "time_unit")
         least, most = _core.tick_range(used) or (0, 0)
         length, kind = tick_length(used.dtype), used.dtype.kind
         resolution, kept_length = ("ns", 10**9) if length < 10**12 else ("us", 10**12)
@@ -100,13 +126,15 @@ class TimeAxis(Axis):
     def numbers(self, x: Any, name: str = "x") -> Floats:
         if type(x) is ndarray and x.dtype == self._dtype:
             return self.offsets(x)
-        array, mask = read_x(x, name)
+        array, mask = read_x(x, name, True)
         if array.dtype.kind != self._dtype.kind:
-            if array.dtype.kind in "fO" and np.isnan(as_floats(array, mask, name)).all():
-                return np.full(array.shape, np.nan)  # empty, or nothing but missing values
             held = _KINDS.get(array.dtype.kind, f"dtype {array.dtype}")
-            if array.dtype.kind in "US":
-                held = "text; convert it with numpy.datetime64 or pandas"
+            if array.dtype.kind in "UST" or (
+                array.dtype.kind == "O" and any(isinstance(value, str) for value in array.flat)
+            ):
+                held = f"text; {how_to_parse(name, numbers=False)}"
+            elif array.dtype.kind in "fiO" and np.isnan(as_floats(array, mask, name)).all():
+                return np.full(array.shape, np.nan)  # empty, or nothing but missing values
             wanted = _KINDS[self._dtype.kind]
             raise TypeError(f"{name} must hold {wanted}, as the fitted x did, but holds {held}")
         return self.offsets(array, mask)
@@ -156,16 +184,23 @@ def axis_from_state(state: dict[str, str] | None) -> Axis:
     first, last = int(state["first"]), int(state["last"])
     if not _NAT < first <= last <= _LATEST:
         raise ValueError(f"the ends of x are out of order or beyond the range of {dtype}")
-    unit = _checked_unit(np.int64(int(state["unit"])).view(unit_dtype))
+    unit = checked_duration(np.int64(int(state["unit"])).view(unit_dtype), "time_unit")
     return TimeAxis(first, last, dtype, unit)
 
 
-def _checked_unit(time_unit: Any) -> Any:
-    unit, _ = read_x(time_unit, "time_unit")
-    if unit.dtype.kind != "m" or unit.ndim != 0:
+def checked_duration(value: Any, name: str) -> Any:
+    """Return a positive duration, or the one that a name such as "year" means, as timedelta64."""
+    if isinstance(value, str):
+        if value not in _NAMED_UNITS:
+            names = ", ".join(map(repr, _NAMED_UNITS))
+            raise ValueError(f"{name} must be a duration or one of {names}; got {value!r}")
+        return _NAMED_UNITS[value]
+    length, mask = read_x(value, name)
+    if length.dtype.kind != "m" or length.ndim != 0 or mask is not None:
         raise TypeError(
-            f"time_unit must be a duration such as timedelta64(1, 'h'), got {time_unit!r}"
+            f"{name} must be a duration such as timedelta64(1, 'h'), or a name such as 'year', "
+            f"got {value!r}"
         )
-    if not unit.view(np.int64) > 0:
-        raise ValueError(f"time_unit must be positive, got {time_unit!r}")
-    return unit[()]
+    if not length.view(np.int64) > 0:
+        raise ValueError(f"{name} must be positive, got {value!r}")
+    return length[()]

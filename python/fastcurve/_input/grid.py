@@ -17,21 +17,21 @@ def prepare_grid(
     """Like `prepare`. The arrays come back as views with `axis` last, which broadcast against y."""
     omit = omits_nan(nan_policy)
     refuse_both(weights, sigma)
-    y, y_mask = split_mask(y, "y")
+    y, y_mask = split_mask(y, "y", omit)
     if y.ndim == 0:
         raise ValueError("y must have at least one dimension, got a single value")
     grid = _Grid(y.shape, whole_number(axis, "axis", -y.ndim, y.ndim - 1) % y.ndim)
     y = grid.add(numbers(y, "y"), y_mask, "y")
 
-    x, x_mask = read_x(x, "x")
+    x, x_mask = read_x(x, "x", omit)
     timed = x.dtype.kind in "mM"
     if time_unit is not None and not timed:
         raise TypeError(f"time_unit is for dates and durations, but x holds numbers ({x.dtype})")
     x = grid.add(x if timed else numbers(x, "x"), x_mask, "x")
     if weights is not None:
-        weights = grid.add_spread(weights, "weights")
+        weights = grid.add_spread(weights, "weights", omit)
     if sigma is not None:
-        sigma = grid.add_spread(sigma, "sigma")
+        sigma = grid.add_spread(sigma, "sigma", omit)
     data = (x, y, weights, sigma, grid.mask, omit)
 
     if not timed:
@@ -67,8 +67,8 @@ class _Grid:
             self.mask = mask if self.mask is None else self.mask | mask
         return self._align(array, name)
 
-    def add_spread(self, values: Any, name: str) -> Array:
-        array, mask = split_mask(values, name)
+    def add_spread(self, values: Any, name: str, omit: bool) -> Array:
+        array, mask = split_mask(values, name, omit)
         array = numbers(array, name)
         if array.ndim == 0 and mask is None:
             return np.broadcast_to(array, self._shared_shape)

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
-from .arrays import Array, Mask, column, extremes, is_null, series_library
-from .dates import read_x
+from .arrays import Array, Mask, column, extremes, series_library
+from .containers import Contents, is_null, read, rearranged
+from .dates import with_times
+from .units import without_unit
 
 # Integers serve as they are while a counter for each one in their range costs little.
 _COUNTERS_PER_ROW = 2
@@ -25,16 +27,18 @@ class Labels(NamedTuple):
 
 def read_labels(groups: Any, omit_nan: bool) -> Labels:
     if (numbered := _numbered_by_container(groups)) is not None:
-        keys, ranks = _ranked(np.asarray(numbered[1]))
+        keys, ranks = _factorize(np.asarray(numbered[1]))
         codes, masked = np.append(ranks, -1)[numbered[0]], None
     else:
-        labels, masked = _read(groups)
-        if labels.dtype.kind in "iub" and masked is None and labels.size:
+        labels, masked, nulls = _read(groups)
+        if labels.dtype.kind in "iub" and masked is nulls is None and labels.size:
             least, most = extremes(labels)
             if most - least < _COUNTERS_PER_ROW * labels.size + _FEW_COUNTERS and most < 2**63:
                 rows = _core.Groups(labels, least, most - least + 1)
                 return Labels(rows, rows.labels.astype(labels.dtype), labels, None)
         keys, codes = _factorize(labels)
+        if nulls is not None:
+            codes[nulls] = -1
 
     unlabelled = codes < 0
     missing = unlabelled if masked is None else unlabelled & ~masked
@@ -53,7 +57,9 @@ def read_labels(groups: Any, omit_nan: bool) -> Labels:
 def _numbered_by_container(groups: Any) -> tuple[Array, Any] | None:
     """Return codes, -1 for no label, and their labels, if the container can find them itself."""
     if hasattr(groups, "factorize") and groups.dtype.kind not in "iub":
-        held = getattr(groups, "array", groups)
+        if hasattr(getattr(groups.dtype, "pyarrow_dtype", None), "index_type"):
+            return None  # Arrow's dictionary may hold a null, beside which pandas rounds integers
+        held = without_unit(getattr(groups, "array", groups), "groups")
         return (held.codes, held.categories) if hasattr(held, "categories") else held.factorize()
     if (
         series_library(groups) == "polars"
@@ -68,12 +74,11 @@ def _numbered_by_container(groups: Any) -> tuple[Array, Any] | None:
     return None
 
 
-def _read(groups: Any) -> tuple[Array, Mask | None]:
-    if isinstance(groups, list | tuple) and any(isinstance(label, str) for label in groups):
-        mixed = len(set(map(type, groups))) > 1  # NumPy would turn NaN and numbers into text
-        groups = np.array(groups, dtype=object if mixed else None)
-    labels, masked = read_x(groups, "groups")
-    return column(labels, "groups"), None if masked is None else column(masked, "groups")
+def _read(groups: Any) -> Contents:
+    labels, masked, nulls = rearranged(read(groups, "groups"), lambda part: column(part, "groups"))
+    if not labels.dtype.isnative:
+        labels = labels.astype(labels.dtype.newbyteorder("="))
+    return with_times(labels, "groups"), masked, nulls
 
 
 def _factorize(labels: Array) -> tuple[Array, Array]:

@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from .units import without_unit
+
 
 def real_number(value: Any, name: str) -> float:
     """Return `value` as a float, or raise TypeError."""
     if type(value) is float:
         return value
     if type(value) is not int:
-        if isinstance(value, np.ndarray) and value.ndim == 0:
-            value = value.item()
+        value = without_unit(value, name)
+        if isinstance(value, np.ndarray) and value.ndim == 0 and not np.ma.is_masked(value):
+            value = np.asarray(value).item()
         if isinstance(value, bool | np.timedelta64) or not isinstance(value, Real):
             raise TypeError(f"{name} must be a real number, got {value!r}")
     try:
@@ -31,6 +34,7 @@ def flag(value: Any, name: str) -> bool:
 def whole_number(value: Any, name: str, least: int, most: float = math.inf) -> int:
     """Return `value` as an int in [least, most]."""
     if type(value) is not int:
+        value = without_unit(value, name)
         try:
             whole = real_number(value, name).is_integer()
         except TypeError:

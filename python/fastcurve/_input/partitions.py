@@ -1,6 +1,5 @@
 """One fit's data as Dask partitions: each becomes a small summary, and those merge in a tree."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -8,16 +7,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .._extras import needs
-from .arrays import Array, column
+from .arrays import Array, is_single
 from .axis import NUMBERS, Axis, TimeAxis, axis_from_state
 from .dates import read_x
+from .pairing import Columns, UnevenError, is_lazy
 from .rows import Data, NanPolicy, omits_nan, prepare, refuse_both, used_rows
 
 with needs("dask"):
     import dask
-    import dask.array as da
-    from dask.delayed import Delayed
-    from dask.highlevelgraph import HighLevelGraph
 
 Summary = TypeVar("Summary")
 
@@ -43,15 +40,16 @@ class Partitions:
         omits_nan(nan_policy)
         refuse_both(weights, sigma)
         self._options: dict[str, Any] = {"nan_policy": nan_policy, "time_unit": time_unit}
-        self._columns = {"x": _lazy(x, "x"), "y": _lazy(y, "y")}
+        columns = {"x": x, "y": y}
         for name, values in (("weights", weights), ("sigma", sigma)):
-            if not dask.is_dask_collection(values) and np.ndim(values) == 0:
+            if values is None or (not is_lazy(values) and is_single(values, name)):
                 self._options[name] = values
             else:
-                self._columns[name] = _lazy(values, name)
+                columns[name] = values
+        self._columns = Columns(columns)
 
         self.axis: Axis = NUMBERS
-        if self._columns["x"].dtype.kind in "mMO":
+        if self._columns.x_kind in "mMO":
             ends = self._run(partial(_time_span, self._options), _joint_span)
             if ends is not None:
                 self.axis = TimeAxis.spanning(ends, time_unit)
@@ -68,97 +66,18 @@ class Partitions:
         return self._run(partial(_prepared, summarise, self._options, self.axis.state()), merge)
 
     def _run(self, work: Callable[..., Summary], merge: Callable[[list[Any]], Summary]) -> Summary:
+        task = partial(_on_partition, work, self._columns.names)
         try:
-            return _merge_tree(_map(work, self._columns), merge)
-        except _UnevenError:
+            return _merge_tree(self._columns.map(task), merge)
+        except UnevenError:
             # Counting the rows costs a pass, which columns of one table never need.
-            self._columns = {name: _counted(values) for name, values in self._columns.items()}
-            return _merge_tree(_map(work, self._columns), merge)
-
-
-class _UnevenError(ValueError):
-    """The columns are not cut at the same rows."""
-
-
-def _lazy(values: Any, name: str) -> Any:
-    """Return a one-dimensional Dask array or series."""
-    if not dask.is_dask_collection(values):
-        array, mask = read_x(values, name)
-        array = column(array if mask is None else np.ma.array(array, mask=mask), name)
-        return da.from_array(array, chunks="auto" if array.dtype != object else -1, name=False)
-    if isinstance(getattr(values, "data", None), da.Array):  # inside an xarray.DataArray
-        values = values.data
-    if isinstance(values, da.Array):
-        return column(values, name)
-    if not hasattr(type(values), "to_dask_array") or values.ndim != 1:
-        raise TypeError(f"{name} must be a Dask array or series, got {type(values).__name__}")
-    return values
-
-
-def _counted(values: Any) -> Any:
-    """Return an array whose chunks have known lengths."""
-    array = values.copy() if isinstance(values, da.Array) else values.to_dask_array()
-    return array.compute_chunk_sizes() if np.isnan(array.size) else array
-
-
-def _map(work: Callable[..., Any], columns: dict[str, Any]) -> list[Any]:
-    """Return work(**partition) for each partition, delayed.
-
-    Mapping over all the columns at once lets Dask fuse the work with reading or making them.
-    """
-    task = partial(_on_partition, work, list(columns))
-    parts = list(columns.values())
-    arrays = [isinstance(part, da.Array) for part in parts]
-    if all(arrays) and not any(np.isnan(part.size) for part in parts):
-        parts = _cut_alike(columns)
-    elif any(arrays) != all(arrays) or len({part.npartitions for part in parts}) > 1:
-        raise _UnevenError
-    if not any(arrays):
-        options = {"align_dataframes": False, "transform_divisions": False}
-        meta = {"meta": (None, object), "enforce_metadata": False}
-        return list(parts[0].map_partitions(task, *parts[1:], **options, **meta).to_delayed())
-    chunks = ((1,) * parts[0].npartitions,)
-    mapped = da.map_blocks(task, *parts, chunks=chunks, meta=np.empty(0, object))
-    return _with_sources_fused(list(mapped.to_delayed()))
-
-
-def _with_sources_fused(partitions: list[Any]) -> list[Any]:
-    """Join each task to those that read or make its columns, where no other task needs them.
-
-    Dask joins only chains of its `Task` objects, so x and y would be made on different workers,
-    and one of them sent to the other.
-    """
-    if dask.config.get("optimization.fuse.active", None) is False:
-        return partitions
-    graph = dict(partitions[0].dask)
-    uses = Counter(key for task in graph.values() for key in getattr(task, "dependencies", ()))
-    for partition in partitions:
-        task = graph[partition.key]
-        sources = [
-            key
-            for key in getattr(task, "dependencies", ())
-            if uses[key] == 1 and hasattr(graph.get(key), "func") and not graph[key].dependencies
-        ]
-        if sources and hasattr(task, "fuse"):
-            graph[partition.key] = task.fuse(*map(graph.pop, sources), task, key=partition.key)
-    name = f"fused-{partitions[0].key[0]}"
-    layers = HighLevelGraph.from_collections(name, graph)
-    return [Delayed(partition.key, layers, layer=name) for partition in partitions]
-
-
-def _cut_alike(columns: dict[str, Any]) -> list[Any]:
-    for name, values in columns.items():
-        if len(values) != len(columns["x"]):
-            raise ValueError(
-                f"x and {name} must have the same length, got {len(columns['x'])} and {len(values)}"
-            )
-    chunks = max(columns.values(), key=lambda values: values.npartitions).chunks
-    return [values.rechunk(chunks) for values in columns.values()]
+            self._columns.count_rows()
+            return _merge_tree(self._columns.map(task), merge)
 
 
 def _on_partition(work: Callable[..., Any], names: list[str], *parts: Any) -> Any:
     if len(set(map(len, parts))) > 1:
-        raise _UnevenError("the columns' partitions differ in length")
+        raise UnevenError("the columns' partitions differ in length")
     try:
         return work(**dict(zip(names, parts, strict=True)))
     except ValueError as error:
@@ -194,4 +113,7 @@ def _time_span(options: dict[str, Any], **columns: Any) -> Array | None:
 
 def _joint_span(spans: list[Array | None]) -> Array | None:
     known = [span for span in spans if span is not None]
-    return np.sort(np.concatenate(known))[[0, -1]] if known else None
+    if not known:
+        return None
+    times, _ = read_x([time for span in known for time in span], "x")  # in one resolution
+    return np.sort(times)[[0, -1]]

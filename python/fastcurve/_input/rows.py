@@ -43,7 +43,7 @@ def prepare(
         return (x, y, None, None, None, omit), NUMBERS
     refuse_both(weights, sigma)
 
-    columns = _Columns(x)
+    columns = _Columns(x, omit)
     timed = columns.x.dtype.kind in "mM"
     x = columns.x if timed else numbers(columns.x, "x")
     y = columns.add(y, y_name)
@@ -80,12 +80,13 @@ def refuse_both(weights: object, sigma: object) -> None:
 class _Columns:
     """Collects columns as long as x, and the union of their masks."""
 
-    def __init__(self, x: Any) -> None:
+    def __init__(self, x: Any, omit: bool) -> None:
         self.mask: Mask | None = None
-        self.x = self._unmask(*read_x(x, "x"), "x")
+        self._omit = omit
+        self.x = self._unmask(*read_x(x, "x", omit), "x")
 
     def add(self, values: Any, name: str, *, scalar: bool = False) -> Array:
-        array, mask = split_mask(values, name)
+        array, mask = split_mask(values, name, self._omit)
         array = numbers(array, name)
         if mask is None and array.shape == self.x.shape:
             return array
@@ -93,7 +94,7 @@ class _Columns:
             return np.broadcast_to(array, len(self.x))
         if len(column(array, name)) != len(self.x):
             raise ValueError(
-                f"x and {name} must have the same length, got {len(self.x)} and {len(array)}"
+                f"x and {name} must have the same length, got {len(self.x)} and {array.size}"
             )
         return self._unmask(array, mask, name)
 
