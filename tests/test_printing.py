@@ -81,7 +81,8 @@ def test_a_notebook_shows_tables_and_pictures(monkeypatch, tmp_path):
     for folder in ("IPYTHONDIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(folder, str(tmp_path))
     cells = [
-        "import fastcurve as fc\nx, y = [0, 1, 2, 3], [1, 2, 4, 4]\nfit = fc.fit_polynomial(x, y, 1)",
+        "import fastcurve as fc\nx, y = [0, 1, 2, 3], [1, 2, 4, 4]",
+        "fit = fc.fit_polynomial(x, y, 1)",
         "fit",
         "fit.summary()",
         "fc.fit_polynomial_batch(x, y, 0, groups=['<script>', '<script>', 'b', 'b'])",
@@ -89,7 +90,7 @@ def test_a_notebook_shows_tables_and_pictures(monkeypatch, tmp_path):
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     NotebookClient(notebook, timeout=120, kernel_name="python3").execute()
-    fit, summary, batch, picture = (cell.outputs[-1].data for cell in notebook.cells[1:])
+    fit, summary, batch, picture = (cell.outputs[-1].data for cell in notebook.cells[2:])
     assert fit == summary
     assert "<th>stderr</th>" in fit["text/html"]
     assert fit["text/plain"].startswith("PolynomialFit\ndegree")

@@ -11,7 +11,7 @@ from ._fits.curve import Curve
 from ._fits.fit import Fit
 from ._fits.least_squares import BandedCurve, LeastSquaresFit
 from ._fits.piecewise_linear import PiecewiseLinearFit
-from ._input.arrays import Floats, Mask, floats
+from ._input.arrays import Floats, Mask, floats, is_single
 from ._input.new_points import new_points
 from ._input.options import flag, real_number, whole_number
 from ._output import diagnostics as panels
@@ -242,7 +242,10 @@ def _entry(fit: Curve, label: str | None, equation: bool) -> str:
 
 def _spread_along(places: Floats, x: Floats, weights: Any, sigma: Any) -> tuple[str, Floats]:
     """Return the weights or sigma of new points, between those of the given ones."""
-    if np.ndim(sigma if weights is None else weights) == 0:
+    if all(
+        given is None or is_single(given, name)
+        for name, given in [("weights", weights), ("sigma", sigma)]
+    ):
         return new_points(places.shape, weights, sigma)
     name, given = new_points(x.shape, weights, sigma)
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(given) & (given > 0))

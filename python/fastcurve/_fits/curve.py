@@ -140,15 +140,12 @@ class Curve(Storable, kind="curve"):
         if self._axis is NUMBERS:
             return ""
         since = f" since {self.origin}" if isinstance(self.origin, np.datetime64) else ""
-        return f"units of {self.time_unit}{since.removesuffix('.000000').removesuffix('T00:00:00')}"
+        name = str(self._axis.unit_text)
+        units = f"{name}s" if name.isalpha() else f"units of {name}"
+        return f"{units}{since.removesuffix('.000000').removesuffix('T00:00:00')}"
 
     def _range(self, within: Any) -> tuple[float, float] | None:
-        if within is None:
-            return None
-        if np.ndim(within) != 1 or len(within) != 2:
-            raise ValueError(f"within must be a pair (a, b), got {within!r}")
-        lower, upper = within
-        return self._axis.number(lower, "within"), self._axis.number(upper, "within")
+        return None if within is None else self._axis.interval(within, "within")
 
     def _domain_text(self) -> str:
         ends = [f"{end:.10g}" if self._axis is NUMBERS else str(end) for end in self.domain]

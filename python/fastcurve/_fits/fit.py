@@ -74,7 +74,7 @@ class Fit(Curve, Summarised):
         names = ("n", "edf", "rss", "residual_std", "r_squared")
         known = {**traits, "domain": self._domain_text(), **{n: getattr(self, n) for n in names}}
         if self._axis is not NUMBERS:
-            known.update(origin=self.origin, time_unit=self.time_unit)
+            known.update(origin=self.origin, time_unit=self._axis.unit_text)
         head = facts(type(self).__name__, known)
         return report([head, table(self._parameters()), *self._notes()])
 

@@ -29,7 +29,7 @@ def spread(ax: "Axes", fit: Curve, x: Floats, residuals: Floats) -> None:
     reach = [sizes - sizes / factor, sizes * factor - sizes]
     ax.errorbar(drawable(fit, centres), sizes, reach, fmt="o", markersize=4, linewidth=1)
     ax.axhline(np.sqrt(np.mean(residuals**2)), **GUIDE)
-    ax.set_ylim(bottom=0)
+    ax.set_ylim(0, 1.2 * factor * sizes.max() or 1)
     shorten_dates(ax)
 
 

@@ -20,9 +20,7 @@ _ROUNDING = 1e-14  # of a curve's values, relative to the largest
 
 def holds(curve: _core.Curve, written: Callable[[Floats], Any], digits: int) -> bool:
     """Return whether `written` follows the curve to that many digits of its range."""
-    x = _places(curve)
-    with np.errstate(all="ignore"):
-        return bool(np.all(np.abs(written(x) - curve.evaluate(x)) <= _tolerance(curve, digits)))
+    return _follows(curve, written, _places(curve), _tolerance(curve, digits))
 
 
 def polynomial_text(curve: _core.Curve, degree: int, digits: int) -> str:
@@ -34,7 +32,7 @@ def polynomial_text(curve: _core.Curve, degree: int, digits: int) -> str:
     ]
     cost, shift, terms = min(forms, key=lambda form: form[0])
     if cost == math.inf:
-        return _nested_newton(curve).replace(" * ", " ").replace(" - ", " − ")
+        return _nested_newton(curve)
     base = f"({_less(shift)})".replace(" - ", " − ") if shift else "x"
     powers = [
         "",
@@ -53,9 +51,28 @@ def polynomial_python(curve: _core.Curve, degree: int) -> str:
     """Return the plainest nested form that loses nothing to cancellation."""
     for shift in (0.0, _round_centre(curve)):
         coef = _taylor(curve, degree, shift)
-        if holds(curve, lambda x: polyval(x - shift, coef), MOST_DIGITS):  # noqa: B023
+        if _powers_hold(curve, coef, shift, MOST_DIGITS):
             return _nested(coef.tolist(), [f"({_less(shift)})" if shift else "x"] * degree)
     return _nested_newton(curve)
+
+
+def _follows(curve: _core.Curve, written: Callable[[Floats], Any], x: Floats, reach: float) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(np.all(np.abs(written(x) - curve.evaluate(x)) <= reach))
+
+
+def _powers_hold(curve: _core.Curve, coef: Floats, shift: float, digits: int) -> bool:
+    """Return whether these hold the curve, also at the data, between which it may swing far."""
+
+    def written(x: Floats) -> Any:
+        return polyval(x - shift, coef)
+
+    # The Newton nodes are x of the data. Should the curve be 0 at them, the last term is its size.
+    state = curve.state()
+    nodes = np.array(state["nodes"], float)
+    size = np.abs(curve.evaluate(nodes)).max(initial=abs(state["coef"][-1]))
+    reach = max(10.0 ** (1 - digits), _ROUNDING) * size
+    return holds(curve, written, digits) and _follows(curve, written, nodes, reach)
 
 
 def _places(curve: _core.Curve) -> Floats:
@@ -96,9 +113,11 @@ def _roundings(
         enough = np.ceil(np.log10(5 * (degree + 1) * sizes / _tolerance(curve, digits)))
     for most in range(digits, MOST_DIGITS + 1):
         each = np.fmax(digits, np.fmin(enough, most)).astype(int)
-        terms = [f"{value:.{count}g}" for value, count in zip(coef, each, strict=True)]
-        if holds(curve, lambda x: polyval(x - shift, np.array(terms, float)), digits):  # noqa: B023
-            yield most, terms
+        # The constant may have more, as no shift of x would save those of an offset in y.
+        for first in (each[0], int(np.fmax(digits, np.fmin(enough[0], MOST_DIGITS)))):
+            terms = [f"{c:.{count}g}" for c, count in zip(coef, [first, *each[1:]], strict=True)]
+            if _powers_hold(curve, np.array(terms, float), shift, digits):
+                yield most, terms
 
 
 def _less(number: float) -> str:

@@ -38,8 +38,9 @@ class Summarised:
     def __str__(self) -> str:
         return str(self.summary())
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        summary = self.summary()
+        return {"text/plain": str(summary), "text/html": summary._repr_html_()}
 
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
