@@ -1,0 +1,107 @@
+#include "models/formula/errors.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fastcurve::formula {
+namespace {
+
+// A dependent column is made of those with a larger share in it than rounding could give.
+constexpr double kLeastShare = 1e-7;
+
+using Marks = std::array<bool, std::tuple_size_v<Numbers>>;
+
+Marks dependent_columns(const Triangle& t) {
+  const int count = t.columns - 1;
+  Marks dependent{};
+  bool is_regular = true;
+  for (int k = 0; k < count; ++k) is_regular = is_regular && std::abs(t(k, k)) > kDependent;
+  Numbers unused{};
+  if (!is_regular)
+    BoundedSolver().solve_free(t, count, count, nullptr, dependent.data(), unused.data());
+  return dependent;
+}
+
+/// Columns whose outer products add up to the inverse of R^T R among the independent columns:
+/// (count, rank).
+std::vector<double> inverse_factor(const Triangle& t, const Marks& dependent) {
+  const int count = t.columns - 1;
+  std::vector<double> basis;  // R times the result, which is orthonormal
+  std::vector<double> result;
+  basis.reserve(count * count);
+  result.reserve(count * count);
+  for (int k = 0; k < count; ++k) {
+    if (dependent[k]) continue;
+    const std::size_t own = basis.size();
+    basis.insert(basis.end(), &t.r[k * t.columns], &t.r[k * t.columns] + count);
+    result.resize(own + count);
+    result[own + k] = 1.0;
+    for (std::size_t at = 0; at <= own; at += count) {  // Gram-Schmidt
+      double share = 0.0;
+      for (int i = 0; i <= k; ++i) share += basis[at + i] * basis[own + i];
+      for (std::vector<double>* matrix : {&basis, &result}) {
+        double* const column = matrix->data() + own;
+        const double scale = at == own ? 1.0 / std::sqrt(share) : 0.0;
+        for (int i = 0; i <= k; ++i)
+          column[i] = at == own ? column[i] * scale : column[i] - share * (*matrix)[at + i];
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+int rank_of(const Triangle& t) {
+  const Marks dependent = dependent_columns(t);
+  return static_cast<int>(std::count(dependent.begin(), dependent.begin() + t.columns - 1, false));
+}
+
+core::Uncertainty uncertainty_of(const core::FormulaCurve& curve, const Problem& problem,
+                                 const Triangle& t, double root_scale, double noise) {
+  const int free = problem.free_count();
+  const int count = problem.count;
+  const Marks dependent = dependent_columns(t);
+  const std::vector<double> factor = inverse_factor(t, dependent);
+  const std::vector<double> values = curve.values();
+
+  core::Uncertainty result{{}, std::vector<double>(count), std::vector<double>(count * count)};
+  result.components.reserve(free);
+  std::vector<double> direction(values.size());
+  Numbers squares{};
+  for (std::size_t at = 0; at < factor.size(); at += free) {
+    for (int k = 0; k < free; ++k) {
+      direction[problem.order[k]] = dependent[k] ? 0.0 : factor[at + k] * (root_scale / t.norm[k]);
+      squares[k] += factor[at + k] * factor[at + k];
+    }
+    result.components.push_back(
+        std::make_shared<core::FormulaCurve>(curve.formula(), values, curve.domain(), direction));
+    for (const int i : problem.order) {
+      for (const int j : problem.order) {
+        result.covariance[i * count + j] += (noise * direction[i]) * (noise * direction[j]);
+      }
+    }
+  }
+
+  Marks undetermined = dependent;
+  for (int k = 0; k < free; ++k) {
+    if (!dependent[k]) continue;
+    Marks held = dependent;
+    Numbers shares{};
+    BoundedSolver().solve_free(t, free, k, nullptr, held.data(), shares.data());
+    for (int i = 0; i < free; ++i)
+      undetermined[i] = undetermined[i] || std::abs(shares[i]) > kLeastShare;
+  }
+  for (int k = 0; k < free; ++k) {
+    const int j = problem.order[k];
+    result.standard_errors[j] =
+        undetermined[k] ? HUGE_VAL : std::sqrt(squares[k]) * (noise * root_scale / t.norm[k]);
+    if (!undetermined[k]) continue;
+    for (const int i : problem.order) {
+      result.covariance[i * count + j] = result.covariance[j * count + i] = i == j ? HUGE_VAL : NAN;
+    }
+  }
+  return result;
+}
+
+}  // namespace fastcurve::formula

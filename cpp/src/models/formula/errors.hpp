@@ -1,0 +1,19 @@
+// The uncertainty of a fitted formula, from its Jacobian at the minimum.
+#pragma once
+
+#include <vector>
+
+#include "fastcurve/core/formula_fit.hpp"
+#include "models/formula/problem.hpp"
+
+namespace fastcurve::formula {
+
+/// How many combinations of the parameters the data determine.
+int rank_of(const Triangle& t);
+
+/// Column k of `t` belongs to the parameter order[k], and its weights are the true ones times
+/// `root_scale` squared. `noise` is the standard deviation of a point of weight 1.
+core::Uncertainty uncertainty_of(const core::FormulaCurve& curve, const Problem& problem,
+                                 const Triangle& t, double root_scale, double noise);
+
+}  // namespace fastcurve::formula

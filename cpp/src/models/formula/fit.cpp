@@ -1,0 +1,45 @@
+#include <utility>
+
+#include "fastcurve/core/formula_fit.hpp"
+#include "formula/tokens.hpp"
+#include "runtime/errors.hpp"
+
+namespace fastcurve::core {
+
+FormulaFit::FormulaFit(Fit fit, std::vector<ParameterState> states)
+    : Fit(std::move(fit)), states_(std::move(states)) {
+  const auto* own = dynamic_cast<const FormulaCurve*>(curve().get());
+  if (own == nullptr || states_.size() > own->formula().names().size()) {
+    refuse("the fit of a formula needs that formula's curve, with a value for each parameter");
+  }
+}
+
+std::vector<double> FormulaFit::parameters() const {
+  std::vector<double> values = formula_curve().values();
+  values.resize(states_.size());
+  return values;
+}
+
+std::vector<std::string> FormulaFit::parameter_names() const {
+  const std::string* const names = formula_curve().formula().names().data();
+  return {names, names + states_.size()};
+}
+
+std::string FormulaFit::formula() const {
+  const std::string& text = formula_curve().formula().text();
+  const std::vector<std::string>& names = formula_curve().formula().names();
+  const std::vector<double> values = formula_curve().values();
+  std::string result;
+  const char* copied = text.data();
+  for (const formula::Token& token : formula::tokenize(text)) {
+    for (std::size_t j = states_.size(); j < names.size(); ++j) {
+      if (token.text != names[j]) continue;
+      result.append(copied, token.text.data());
+      result += values[j] < 0.0 ? "(" + to_text(values[j]) + ")" : to_text(values[j]);
+      copied = token.text.data() + token.text.size();
+    }
+  }
+  return result.append(copied, text.data() + text.size());
+}
+
+}  // namespace fastcurve::core

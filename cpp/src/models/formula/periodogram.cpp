@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <unsupported/Eigen/FFT>
+
+#include "linalg/scaling.hpp"
+#include "models/formula/cells.hpp"
+
+namespace fastcurve::formula {
+namespace {
+
+constexpr std::size_t kMostPeaks = 8;
+constexpr double kMostSteps = 1 << 21;
+// A noise peak is this many times the median power with a chance of 2^-20.
+constexpr double kStandsOut = 20.0;
+
+double median_of(std::vector<double> values) {
+  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
+/// The steps of an even grid over the range that resolves the usual spacing.
+double grid_steps(const std::vector<double>& x) {
+  std::vector<double> gaps;
+  gaps.reserve(x.size());
+  for (std::size_t i = 1; i < x.size(); ++i) {
+    if (x[i] > x[i - 1]) gaps.push_back(x[i] - x[i - 1]);
+  }
+  const double most = std::min(kMostSteps, 64.0 * static_cast<double>(gaps.size()));
+  return std::min(std::round((x.back() - x.front()) / median_of(gaps)), most);
+}
+
+}  // namespace
+
+Spectrum find_cycles(const std::vector<double>& x, const std::vector<double>& y,
+                     const std::vector<double>& w) {
+  const double range = x.back() - x.front();
+  if (!(range > 0.0) || !std::isfinite(range)) return {};
+  const double steps = grid_steps(x);
+  std::size_t size = 128;
+  while (static_cast<double>(size) < 2.0 * steps + 2.0) size *= 2;
+
+  double largest = 0.0;
+  for (const double value : y) largest = std::max(largest, std::abs(value - y[0]));
+  const double y_scale = core::unit_scale(largest);
+  const double per_unit = steps / range;
+  double sums[5] = {};  // of w, w t, w t^2, w y and w t y
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double t = (x[i] - x[0]) * per_unit;
+    const double value = (y[i] - y[0]) * y_scale;
+    const double terms[] = {1.0, t, t * t, value, t * value};
+    for (int k = 0; k < 5; ++k) sums[k] += w[i] * terms[k];
+  }
+  const double slope =
+      (sums[0] * sums[4] - sums[1] * sums[3]) / (sums[0] * sums[2] - sums[1] * sums[1]);
+  const double level = (sums[3] - slope * sums[1]) / sums[0];
+  if (!std::isfinite(level)) return {};
+
+  std::vector<double> grid(size);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double t = (x[i] - x[0]) * per_unit;
+    const double value = w[i] * ((y[i] - y[0]) * y_scale - level - slope * t);
+    const auto cell = static_cast<std::size_t>(t);
+    const double share = t - static_cast<double>(cell);
+    grid[cell] += (1.0 - share) * value;
+    grid[cell + 1] += share * value;
+  }
+  std::vector<std::complex<double>> transform(size / 2 + 1);
+  Eigen::FFT<double> fft;
+  fft.SetFlag(Eigen::FFT<double>::HalfSpectrum);
+  fft.fwd(transform.data(), grid.data(), static_cast<Eigen::Index>(size));
+  std::vector<double> power(transform.size());
+  for (std::size_t k = 0; k < power.size(); ++k) {
+    power[k] =
+        transform[k].real() * transform[k].real() + transform[k].imag() * transform[k].imag();
+  }
+
+  const double threshold = kStandsOut * median_of(power);
+  Spectrum found;
+  std::vector<std::pair<double, double>> peaks;  // minus the power, and the cycles
+  for (std::size_t k = 1; k + 1 < power.size(); ++k) {
+    if (!(power[k] > power[k - 1] && power[k] >= power[k + 1])) continue;
+    const double bend = 2.0 * power[k] - power[k - 1] - power[k + 1];
+    const double top = static_cast<double>(k) + 0.5 * (power[k + 1] - power[k - 1]) / bend;
+    peaks.emplace_back(-power[k], top * steps / static_cast<double>(size));
+    if (power[k] > threshold) found.fastest = peaks.back().second;
+  }
+  const std::size_t kept = std::min(kMostPeaks, peaks.size());
+  std::partial_sort(peaks.data(), peaks.data() + kept, peaks.data() + peaks.size());
+  for (std::size_t k = 0; k < kept; ++k) found.cycles.push_back(peaks[k].second);
+  if (kept > 0) found.fastest = std::max(found.fastest, found.cycles.front());
+  return found;
+}
+
+}  // namespace fastcurve::formula

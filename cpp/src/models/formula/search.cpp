@@ -1,0 +1,179 @@
+// Each round draws a few trials, solves for the linear parameters of each, and descends from the
+// best. Rounds either start afresh or redraw part of the best minimum so far, where its residuals
+// point: one term of a sum, two terms, or some of the parameters.
+#include "models/formula/search.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <cmath>
+
+#include "models/formula/cells.hpp"
+#include "models/formula/draws.hpp"
+
+namespace fastcurve::formula {
+namespace {
+
+constexpr std::size_t kMostFinalists = 4;
+constexpr double kCellsPerCycle = 6.0;
+
+/// The effort, for k nonlinear parameters.
+struct Budget {
+  explicit Budget(int k)
+      : cells(8 + 8 * static_cast<std::size_t>(std::min(k, 16))),
+        trials(8 + 4 * std::min(k, 6)),
+        least_rounds(k <= 2   ? 1 + k
+                     : k <= 4 ? 4 * k
+                              : 10 * k),
+        most_rounds(k <= 2   ? 6 * k
+                    : k <= 4 ? 10 * k
+                             : std::min(30 * k, 600)) {}
+
+  std::size_t cells;  // even ones, and as many again where y varies
+  int trials;         // in a round
+  int least_rounds;
+  int most_rounds;  // while the residuals show a pattern, or the best minimum was met only once
+};
+
+class Search {
+ public:
+  Search(const Problem& problem, const Rules& rules, const Cells& cells, double y_norm,
+         Descent& descent)
+      : problem_(problem),
+        rules_(rules),
+        means_(cells.means),
+        noise_(cells.noise),
+        sample_(Sample::of(means_, true, 1.0, y_norm)),
+        descent_(descent),
+        draws_(problem, rules, means_.x, means_.y[core::largest_y(means_)]),
+        residuals_(means_.y) {
+    const auto middle = residuals_.begin() + static_cast<std::ptrdiff_t>(residuals_.size() / 2);
+    std::nth_element(residuals_.begin(), middle, residuals_.end());
+    const double median = *middle;
+    for (std::size_t i = 0; i < means_.size(); ++i) residuals_[i] = means_.y[i] - median;
+    point_at_residuals(of_data_);
+  }
+
+  std::vector<Candidate> run(const Budget& budget, const Numbers& start, ParameterSet open,
+                             std::vector<double> cycles) {
+    of_data_.cycles = std::move(cycles);
+    const int most = budget.most_rounds;
+    for (int round = 0; round < (found_.empty() ? 4 * most : most); ++round) {
+      if (round >= budget.least_rounds && is_explained_ && meetings_ >= 2) break;
+      if (round > 2) core::poll_interrupt();
+      const ParameterSet chosen = found_.empty() ? open : choose(round, open);
+      const bool is_fresh = chosen == open;
+      const Numbers& base = is_fresh ? start : found_.front().values;
+      Candidate best{base};
+      Candidate trial;
+      for (int k = 0; k < budget.trials; ++k) {
+        trial.values = base;
+        draws_.draw(chosen, is_fresh ? of_data_ : of_best_, trial.values);
+        descent_.project(sample_, trial);
+        if (trial.misfit < best.misfit) best = trial;
+      }
+      if (!std::isfinite(best.misfit)) continue;
+      descent_.minimise(sample_, Precision::rough, best);
+      if (std::isfinite(best.misfit)) keep(best);
+    }
+    if (found_.empty()) return {};
+    // Within ten variances of the best, or as near as the means' own error may bring them.
+    const double near =
+        std::hypot(1.05 * found_.front().misfit, 3.0 * std::min(noise_, found_.front().misfit));
+    while (found_.back().misfit > near) found_.pop_back();
+    for (Candidate& finalist : found_) tidy(problem_, rules_, sample_, open, descent_, finalist);
+    return std::move(found_);
+  }
+
+ private:
+  ParameterSet choose(int round, ParameterSet open) {
+    const std::vector<ParameterSet>& groups = rules_.groups;
+    const std::size_t turn = static_cast<std::size_t>(round) % (groups.size() + 2);
+    ParameterSet chosen = 0;
+    if (turn == 0 || std::bitset<64>(open).count() <= 2) return open;
+    if (groups.size() > 1 && turn <= groups.size()) {
+      chosen = groups[turn - 1];
+    } else if (groups.size() > 2) {
+      for (int k = 0; k < 2; ++k) {
+        chosen |=
+            groups[static_cast<std::size_t>(draws_.uniform() * static_cast<double>(groups.size()))];
+      }
+    } else if (turn > groups.size()) {
+      for (int j = 0; j < problem_.count; ++j) chosen |= draws_.uniform() < 0.6 ? only(j) : 0;
+    }
+    return (chosen & open) != 0 ? chosen & open : open;
+  }
+
+  void keep(const Candidate& candidate) {
+    // Rough descents to one minimum end this near to each other.
+    const double slack = 1e-4 * candidate.misfit + 1e-13 * sample_.y_norm;
+    auto place = found_.begin();
+    while (place != found_.end() && place->misfit < candidate.misfit - slack) ++place;
+    const bool is_best = place == found_.begin();
+    if (place != found_.end() && place->misfit <= candidate.misfit + slack) {
+      meetings_ += is_best ? 1 : 0;
+      return;
+    }
+    found_.insert(place, candidate);
+    if (found_.size() > kMostFinalists) found_.pop_back();
+    if (!is_best) return;
+    meetings_ = 1;
+    descent_.jacobian().values(candidate.values.data(), means_.x.data(), means_.size(),
+                               residuals_.data());
+    for (std::size_t i = 0; i < means_.size(); ++i) residuals_[i] = means_.y[i] - residuals_[i];
+    point_at_residuals(of_best_);
+    if (rules_.waves > 0) of_best_.cycles = find_cycles(means_.x, residuals_, means_.w).cycles;
+    is_explained_ = looks_like_noise(candidate.misfit);
+  }
+
+  void point_at_residuals(Hints& hints) const {
+    const double scale = sample_.y_norm > 0.0 ? 1.0 / sample_.y_norm : 0.0;
+    hints.cumulative.resize(means_.size());
+    double sum = 0.0;
+    for (std::size_t i = 0; i < means_.size(); ++i) {
+      sum += means_.w[i] * (residuals_[i] * scale) * (residuals_[i] * scale);
+      hints.cumulative[i] = sum;
+    }
+  }
+
+  /// Whether neighbouring residuals are unrelated, and no larger than the noise.
+  bool looks_like_noise(double misfit) const {
+    if (misfit <= 1e-13 * sample_.y_norm) return true;
+    double correlation = 0.0;
+    for (std::size_t i = 1; i < means_.size(); ++i) {
+      correlation += std::sqrt(means_.w[i] * means_.w[i - 1]) * (residuals_[i] / misfit) *
+                     (residuals_[i - 1] / misfit);
+    }
+    const double root = std::sqrt(static_cast<double>(means_.size()));
+    return correlation * root < 1.5 && misfit < (root + 2.0) * noise_;
+  }
+
+  const Problem& problem_;
+  const Rules& rules_;
+  const core::Points& means_;
+  double noise_;
+  Sample sample_;
+  Descent& descent_;
+  Draws draws_;
+  std::vector<double> residuals_;
+  Hints of_data_;
+  Hints of_best_;
+  std::vector<Candidate> found_;  // distinct minima, the lowest first
+  int meetings_ = 0;              // with the lowest
+  bool is_explained_ = false;
+};
+
+}  // namespace
+
+std::vector<Candidate> search(const Problem& problem, const Rules& rules, const core::Points& rows,
+                              double y_norm, const Numbers& start, ParameterSet open,
+                              Descent& descent) {
+  const Budget budget(problem.free_count() - problem.linear_count);
+  Spectrum spectrum = rules.waves > 0 ? find_cycles(rows.x, rows.y, rows.w) : Spectrum{};
+  const auto for_waves = static_cast<std::size_t>(kCellsPerCycle * spectrum.fastest);
+  const std::size_t even = std::max({budget.cells, for_waves, 2 * problem.order.size()});
+  const Cells cells = gather_cells(rows, even, budget.cells);
+  return Search(problem, rules, cells, y_norm, descent)
+      .run(budget, start, open, std::move(spectrum.cycles));
+}
+
+}  // namespace fastcurve::formula

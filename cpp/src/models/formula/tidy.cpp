@@ -1,0 +1,100 @@
+// Symmetries are not proved from the formula. Each is tried, and kept if the misfit stays.
+#include <algorithm>
+#include <cmath>
+
+#include "formula/parse.hpp"
+#include "models/formula/search.hpp"
+
+namespace fastcurve::formula {
+namespace {
+
+class Symmetries {
+ public:
+  Symmetries(const Problem& problem, const Sample& sample, Descent& descent, Candidate& candidate)
+      : problem_(problem), sample_(sample), descent_(descent), candidate_(candidate) {}
+
+  /// Tries change(values). With `must_gain`, it must also leave fewer parameters negative.
+  template <class Change>
+  bool attempt(const Change& change, bool must_gain = false) {
+    Candidate other = candidate_;
+    change(other.values);
+    for (const int j : problem_.order) {
+      if (!problem_.allows(j, other.values[j])) return false;
+    }
+    descent_.project(sample_, other);
+    const double slack = 1e-6 * candidate_.misfit + 1e-13 * sample_.y_norm;
+    if (!(std::abs(other.misfit - candidate_.misfit) <= slack) ||
+        (must_gain && negatives(other) >= negatives(candidate_))) {
+      return false;
+    }
+    candidate_ = other;
+    return true;
+  }
+
+ private:
+  int negatives(const Candidate& candidate) const {
+    int count = 0;
+    for (int k = 0; k < problem_.linear_count; ++k)
+      count += candidate.values[problem_.order[k]] < 0.0 ? 1 : 0;
+    return count;
+  }
+
+  const Problem& problem_;
+  const Sample& sample_;
+  Descent& descent_;
+  Candidate& candidate_;
+};
+
+std::vector<int> members(ParameterSet set) {
+  std::vector<int> list;
+  for (int j = 0; set != 0; ++j, set >>= 1U) {
+    if ((set & 1U) != 0) list.push_back(j);
+  }
+  return list;
+}
+
+}  // namespace
+
+void tidy(const Problem& problem, const Rules& rules, const Sample& sample, ParameterSet open,
+          Descent& descent, Candidate& candidate) {
+  if (problem.named != nullptr) return;
+  Symmetries symmetries(problem, sample, descent, candidate);
+  const Numbers& now = candidate.values;
+  ParameterSet shifts = 0;
+  ParameterSet phases = 0;
+  for (const Rule& rule : rules.rules) {
+    if (rule.is_shift) (rule.is_angle ? phases : shifts) |= rule.sets & open;
+  }
+
+  for (const int j : members(open & ~phases)) {
+    if (!(now[j] < 0.0) || symmetries.attempt([&](Numbers& v) { v[j] = -v[j]; })) continue;
+    for (const int k : members(phases)) {
+      if (symmetries.attempt([&](Numbers& v) { v[j] = -v[j], v[k] = -v[k]; })) break;
+    }
+  }
+  for (const int j : members(phases)) {
+    symmetries.attempt([&](Numbers& v) { v[j] = std::remainder(v[j], 2.0 * kPi); });
+    symmetries.attempt([&](Numbers& v) { v[j] = std::remainder(v[j] + kPi, 2.0 * kPi); }, true);
+  }
+
+  const std::vector<ParameterSet>& groups = rules.groups;
+  for (std::size_t a = 0; a < groups.size(); ++a) {
+    for (std::size_t b = a + 1; b < groups.size(); ++b) {
+      const std::vector<int> first = members(groups[a] & ~groups[b]);
+      const std::vector<int> second = members(groups[b] & ~groups[a]);
+      if (first.empty() || first.size() != second.size() ||
+          ((groups[a] ^ groups[b]) & ~open) != 0) {
+        continue;
+      }
+      std::size_t key = 0;  // a position if there is one
+      while (key < first.size() && (shifts & only(first[key])) == 0) ++key;
+      key %= first.size();
+      if (now[first[key]] <= now[second[key]]) continue;
+      symmetries.attempt([&](Numbers& v) {
+        for (std::size_t k = 0; k < first.size(); ++k) std::swap(v[first[k]], v[second[k]]);
+      });
+    }
+  }
+}
+
+}  // namespace fastcurve::formula
