@@ -15,6 +15,7 @@ void register_polynomial(py::module_& module);
 void register_polyfit(py::module_& module);
 void register_segments(py::module_& module);
 void register_spline(py::module_& module);
+void register_formula(py::module_& module);
 void register_batch(py::module_& module);
 
 }  // namespace fastcurve::bindings
@@ -34,5 +35,6 @@ PYBIND11_MODULE(_core, module) {
   register_polyfit(module);
   register_segments(module);
   register_spline(module);
+  register_formula(module);
   register_batch(module);
 }

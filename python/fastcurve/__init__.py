@@ -9,12 +9,14 @@
 from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
 
+from . import models
 from ._batch import PolynomialBatch, fit_polynomial_batch
 from ._config import __version__, get_num_threads, set_num_threads, show_config
 from ._fits.answers import ParametricFit
 from ._fits.curve import Curve
 from ._fits.curve_fitting import CurveFitting
 from ._fits.fit import Fit
+from ._fits.formula import FormulaFit, fit_model
 from ._fits.least_squares import BandedCurve, LeastSquaresFit
 from ._fits.median_spline import MedianSplineFit, fit_median_spline
 from ._fits.piecewise_linear import PiecewiseLinearFit
@@ -29,6 +31,7 @@ __all__ = [
     "Curve",
     "CurveFitting",
     "Fit",
+    "FormulaFit",
     "LeastSquaresFit",
     "MedianSplineFit",
     "ParametricFit",
@@ -39,12 +42,14 @@ __all__ = [
     "SplineFit",
     "__version__",
     "fit_median_spline",
+    "fit_model",
     "fit_polynomial",
     "fit_polynomial_batch",
     "fit_segments",
     "fit_spline",
     "from_json",
     "get_num_threads",
+    "models",
     "polyfit",
     "set_num_threads",
     "show_config",

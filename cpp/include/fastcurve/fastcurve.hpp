@@ -3,6 +3,7 @@
 
 #include "fastcurve/core/config.hpp"
 #include "fastcurve/curve_fitting.hpp"
+#include "fastcurve/formula.hpp"
 #include "fastcurve/polynomial.hpp"
 #include "fastcurve/segments.hpp"
 #include "fastcurve/spline.hpp"

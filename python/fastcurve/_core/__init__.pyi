@@ -2,6 +2,7 @@
 from .batch import *
 from .curves import *
 from .fit import *
+from .formula import *
 from .losses import *
 from .medians import *
 from .model import *
