@@ -32,11 +32,34 @@ SharedCurve required(SharedCurve curve) {
 }  // namespace
 
 void register_fit(py::module_& module) {
+  using core::NoiseModel;
+  py::classh<NoiseModel>(module, "NoiseModel")
+      .def(py::init([](double correlation, bool ignores_weights, bool uneven, SharedCurve level,
+                       const Doubles& mixing, SharedCurve gain, double freedom) {
+        return NoiseModel{correlation,       ignores_weights, uneven, std::move(level),
+                          to_vector(mixing), std::move(gain), freedom};
+      }))
+      .def_readonly("correlation", &NoiseModel::correlation)
+      .def_readonly("ignores_weights", &NoiseModel::ignores_weights)
+      .def_readonly("uneven", &NoiseModel::uneven)
+      .def_readonly("level", &NoiseModel::level)
+      .def_property_readonly("mixing",
+                             [](const NoiseModel& noise) { return to_array(noise.mixing); })
+      .def_readonly("gain", &NoiseModel::gain)
+      .def_readonly("freedom", &NoiseModel::freedom)
+      .def_property_readonly("is_textbook", &NoiseModel::is_textbook);
+
   py::classh<core::Uncertainty>(module, "Uncertainty")
       .def(py::init([](const std::vector<SharedCurve>& components, const Doubles& errors,
-                       const Doubles& covariance) {
+                       const Doubles& covariance, const std::optional<NoiseModel>& noise) {
         for (const SharedCurve& curve : components) required(curve);
-        return core::Uncertainty{components, to_vector(errors), to_vector(covariance)};
+        core::Uncertainty result{components, to_vector(errors), to_vector(covariance)};
+        if (noise) result.noise = *noise;
+        const std::size_t entries = result.noise.mixing.size();
+        if (entries != 0 && entries != components.size() * components.size()) {
+          throw py::value_error("the noise does not match the components");
+        }
+        return result;
       }));
 
   py::classh<Fit>(module, "Fit")
@@ -82,6 +105,14 @@ void register_fit(py::module_& module) {
                          [&, out = marks.mutable_data()] { fit.find_outliers(data, out); });
              return marks;
            })
+      .def_property_readonly("noise", [](const Fit& fit) { return fit.noise(); })
+      .def("noise_std",
+           [](const Fit& fit, const Doubles& x) {
+             return map_array(x, [&](const double* in, std::size_t n, double* out) {
+               fit.noise_std(in, n, out);
+             });
+           })
+      .def_property_readonly("freedom", &Fit::freedom)
       .def("critical_value", &Fit::critical_value)
       .def("confidence_band",
            [](const Fit& fit, const Doubles& x, double level) {

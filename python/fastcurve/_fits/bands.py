@@ -6,20 +6,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
-from .._input.arrays import floats
+from .._input.new_points import new_points
 from .._input.options import real_number
-from .._input.rows import refuse_both
 from .._output.storage import State, stored_array
 from .fit import Fit
 from .forms import curve_from_state
-
-_NO_SPREAD = np.empty(0)
+from .noise import Noise, load_noise, noise_notes, noise_state
 
 
 class BandedFit(Fit):
     """A fit with a model of its noise."""
 
     __slots__ = ()
+
+    @property
+    def noise(self) -> Noise:
+        """What the errors and bands take the noise to be."""
+        return Noise(self._fit, self._axis)
 
     def confidence_band(self, x: ArrayLike, level: float = 0.95) -> tuple[Any, Any]:
         """Return ``(lower, upper)``, which hold the true curve at each x with probability `level`.
@@ -45,33 +48,25 @@ class BandedFit(Fit):
 
         A weighted fit needs the new points' `weights` or `sigma`: one for all, or one for each x.
         """
-        refuse_both(weights, sigma)
         at = self._axis.numbers(x)
-        name, spread = "none", _NO_SPREAD
-        if weights is not None or sigma is not None:
-            name, given = ("weights", weights) if sigma is None else ("sigma", sigma)
-            spread = floats(given, name)
-            try:
-                spread = np.broadcast_to(spread, at.shape).reshape(-1)
-            except ValueError:
-                raise ValueError(
-                    f"{name} must be one value or have the shape of x, {at.shape}, "
-                    f"got {spread.shape}"
-                ) from None
+        name, spread = new_points(at.shape, weights, sigma)
         return self._fit.prediction_band(at, real_number(level, "level"), name, spread)
 
     def _notes(self) -> list[str]:
+        found = noise_notes(self._fit)
         if self._fit.weighting == "sigma":
-            return ["Errors come from the given sigma; residual_std is near 1 if that is right."]
+            given = "Errors come from the given sigma; residual_std is near 1 if that is right."
+            return [given, *found]
         if np.isnan(self.residual_std):
             return ["No degree of freedom is left to estimate the noise, so errors are undefined."]
-        return []
+        return found
 
     def _state(self) -> State:
         uncertainty = {
             "components": [curve.state() for curve in self._fit.components],
             "stderr": self._fit.standard_errors.tolist(),
             "cov": self._fit.covariance.tolist(),
+            "noise": noise_state(self._fit.noise),
         }
         return {**super()._state(), "uncertainty": uncertainty}
 
@@ -83,4 +78,5 @@ class BandedFit(Fit):
             [curve_from_state(component) for component in saved["components"]],
             stored_array(saved, "stderr", errors),
             stored_array(saved, "cov", covariances),
+            load_noise(saved.get("noise")),
         )

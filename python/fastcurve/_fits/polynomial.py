@@ -10,8 +10,9 @@ from .._input.arrays import Floats
 from .._input.axis import Axis
 from .._input.options import real_number, whole_number
 from .._input.rows import NanPolicy, prepare
+from .._output.equation import polynomial_python, polynomial_text
 from .._output.storage import State, stored_array
-from .least_squares import LeastSquaresFit
+from .answers import ParametricFit
 from .method import NoiseMode, Shared, method, shared_options
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ Through = Iterable[tuple[Any, float]]
 _TOLERABLE_COEF_ERROR = 1e-9  # about the last digit that a summary prints
 
 
-class PolynomialFit(LeastSquaresFit, kind="polynomial"):
+class PolynomialFit(ParametricFit, kind="polynomial"):
     """The result of `fit_polynomial`."""
 
     __slots__ = ()
@@ -85,6 +86,12 @@ class PolynomialFit(LeastSquaresFit, kind="polynomial"):
     def _parameters(self) -> dict[str, Any]:
         terms = ["1", "x", *(f"x^{power}" for power in range(2, self.degree + 1))]
         return {"term": terms[: self.degree + 1], "coef": self.coef, "stderr": self.stderr}
+
+    def _equation_text(self, digits: int) -> str:
+        return polynomial_text(self._curve, self.degree, digits)
+
+    def _equation_python(self) -> str:
+        return polynomial_python(self._curve, self.degree)
 
     def _notes(self) -> list[str]:
         if self._fit.coef_error() <= _TOLERABLE_COEF_ERROR:

@@ -33,6 +33,7 @@ class PolynomialModel final : public Model {
   const PolynomialOptions& options() const override { return options_; }
   Flexibility flexibility() const override { return Flexibility::global; }
   double nanoseconds(std::size_t rows) const override;
+  std::vector<std::string> parameter_names() const override;
   std::unique_ptr<Plan> plan(const Data& data) const override;
   std::shared_ptr<Fit> least_squares(const Data& data) const override;
 

@@ -9,6 +9,9 @@
 
 namespace fastcurve::core {
 
+/// Those of a polynomial's coefficients, as parameters.
+std::vector<std::string> coef_names(std::size_t count);
+
 /// The parameters of its `uncertainty()` are the entries of `coef()`.
 class PolynomialFit : public Fit {
  public:

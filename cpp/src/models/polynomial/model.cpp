@@ -49,6 +49,10 @@ double PolynomialModel::nanoseconds(std::size_t rows) const {
   return (1000.0 + static_cast<double>(rows)) * (degree_ + 1);
 }
 
+std::vector<std::string> PolynomialModel::parameter_names() const {
+  return coef_names(options_.choose_degree ? 0 : degree_ + 1);
+}
+
 std::unique_ptr<Plan> PolynomialModel::plan(const Data& data) const {
   return std::make_unique<PolynomialPlan>(degree_, options_, survey(Rows(data)).x);
 }

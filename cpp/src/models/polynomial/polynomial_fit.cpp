@@ -46,8 +46,10 @@ PolynomialFit::PolynomialFit(Fit fit, std::vector<double> coef, double ridge)
   }
 }
 
-std::vector<std::string> PolynomialFit::parameter_names() const {
-  std::vector<std::string> names(coef_.size());
+std::vector<std::string> PolynomialFit::parameter_names() const { return coef_names(coef_.size()); }
+
+std::vector<std::string> coef_names(std::size_t count) {
+  std::vector<std::string> names(count);
   for (std::size_t k = 0; k < names.size(); ++k) names[k] = "coef_" + std::to_string(k);
   return names;
 }

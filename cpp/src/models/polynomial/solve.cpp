@@ -38,6 +38,7 @@ Uncertainty make_uncertainty(const Polynomial& curve, const CovarianceFactors& f
       if (i == j) result.standard_errors[i] = static_cast<double>(sqrt(entry));
     }
   }
+  result.loadings.assign(rows.data(), rows.data() + rows.size());
   return result;
 }
 
