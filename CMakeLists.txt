@@ -21,6 +21,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+# A whole folder needs more sections than a plain Windows object file has, and sources are UTF-8.
+if(MSVC)
+  set(FASTCURVE_WINDOWS_OPTIONS /bigobj /utf-8)
+elseif(MINGW)
+  set(FASTCURVE_WINDOWS_OPTIONS -Wa,-mbig-obj)
+endif()
+
 if(FASTCURVE_PYTHON)
   find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 endif()

@@ -28,6 +28,15 @@ else()
   set(warnings -w)  # the caller's warning flags are meant for the caller's code
 endif()
 
+# Only Microsoft's own compiler lacks GCC's options and vector types; clang-cl takes them by /clang:.
+string(COMPARE EQUAL "${CMAKE_CXX_COMPILER_ID}" MSVC microsoft)
+function(fastcurve_gnu_options target)
+  if(MSVC)
+    list(TRANSFORM ARGN PREPEND /clang:)
+  endif()
+  target_compile_options(${target} PRIVATE ${ARGN})
+endfunction()
+
 # `contract` says whether a * b + c may become one instruction: the kernels want that, and
 # double-double arithmetic must not have it.
 function(fastcurve_configure target contract)
@@ -36,10 +45,17 @@ function(fastcurve_configure target contract)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
     INTERPROCEDURAL_OPTIMIZATION OFF)  # it would mix code built with different flags
-  if(NOT MSVC)
-    target_compile_options(${target} PRIVATE
-      ${warnings} -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=${contract}
-      $<$<CONFIG:>:-O3>)  # a caller who names no build type has not asked for slow fits
+  target_compile_options(${target} PRIVATE ${FASTCURVE_WINDOWS_OPTIONS})
+  if(NOT microsoft)
+    fastcurve_gnu_options(${target}
+      ${warnings} -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=${contract})
+  elseif(MSVC_VERSION LESS 1930)  # until then, /fp:precise allowed contraction
+    target_compile_options(${target} PRIVATE /fp:strict)
+  else()
+    target_compile_options(${target} PRIVATE /fp:precise)
+  endif()
+  if(NOT MSVC)  # a caller who names no build type has not asked for slow fits
+    target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
   endif()
 endfunction()
 fastcurve_configure(fastcurve off)
@@ -53,19 +69,39 @@ function(fastcurve_add_kernels name lanes)
   set_target_properties(fastcurve_${name} PROPERTIES UNITY_BUILD OFF)
   target_compile_definitions(fastcurve_${name} PRIVATE
     FASTCURVE_ISA=${name} FASTCURVE_LANES=${lanes} Eigen=fastcurve_eigen_${name} EIGEN_MPL2_ONLY)
-  target_compile_options(fastcurve_${name} PRIVATE ${ARGN})
+  fastcurve_gnu_options(fastcurve_${name} ${ARGN})
   target_sources(fastcurve PRIVATE $<TARGET_OBJECTS:fastcurve_${name}>)
 endfunction()
 
-if(MSVC)
+if(microsoft)
   set(lanes 1)  # plain loops: no vector extensions
 else()
   set(lanes 2)
 endif()
 set(FASTCURVE_BASELINE_LANES ${lanes} CACHE STRING "Doubles per vector in the baseline kernels")
 fastcurve_add_kernels(baseline ${FASTCURVE_BASELINE_LANES})
-if(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-  fastcurve_add_kernels(avx2 4 -mavx2 -mfma)
-  fastcurve_add_kernels(avx512 8 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512)
+
+# The compiler knows its target, which CMAKE_SYSTEM_PROCESSOR may not in a cross build.
+list(LENGTH CMAKE_OSX_ARCHITECTURES architectures)
+if(architectures GREATER 1 AND "x86_64" IN_LIST CMAKE_OSX_ARCHITECTURES)
+  set(universal ON)
+else()
+  set(universal OFF)
+  include(CheckCXXSourceCompiles)
+  check_cxx_source_compiles("#ifndef __x86_64__\n#error\n#endif\nint main() {}" FASTCURVE_X86_64)
+endif()
+if(universal OR FASTCURVE_X86_64)
+  set(avx2 -mavx2 -mfma)
+  set(avx512 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512)
+  foreach(options avx2 avx512)
+    if(universal)
+      list(TRANSFORM ${options} PREPEND "SHELL:-Xarch_x86_64 ")
+    elseif((MINGW OR CYGWIN) AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+      # GCC spills wide vectors as if Windows aligned the stack for them.
+      list(APPEND ${options} -Wa,-muse-unaligned-vector-move)
+    endif()
+  endforeach()
+  fastcurve_add_kernels(avx2 4 ${avx2})
+  fastcurve_add_kernels(avx512 8 ${avx512})
   target_compile_definitions(fastcurve PRIVATE FASTCURVE_X86_KERNELS)
 endif()

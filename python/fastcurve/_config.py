@@ -10,7 +10,7 @@ def get_num_threads() -> int:
     """Return the most threads that one call may use.
 
     The default is ``FASTCURVE_NUM_THREADS``, else ``OMP_NUM_THREADS``, else the number of CPUs
-    that this process may use.
+    that this process may use, within a container's CPU quota.
     """
     return _core.num_threads()
 

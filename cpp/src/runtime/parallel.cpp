@@ -11,10 +11,12 @@
 #include <utility>
 
 #ifdef __linux__
+#include <pthread.h>
 #include <sched.h>
 #endif
 
 #include "fastcurve/core/config.hpp"
+#include "runtime/cpu_quota.hpp"
 #include "runtime/errors.hpp"
 
 namespace fastcurve::core {
@@ -25,7 +27,7 @@ constexpr double kNanosecondsPerThread = 35e3;
 // Waking from a sleep or a join can take longer than the last task of a short call.
 constexpr std::chrono::microseconds kSpinTime{400};
 // A helper waits this long for more work: enough to bridge two passes, or two chunks of a stream.
-constexpr std::chrono::microseconds kLingerTime{150};
+constexpr std::chrono::microseconds kIdleTime{150};
 constexpr std::chrono::milliseconds kInterruptPeriod{100};
 
 int default_threads() {
@@ -34,11 +36,13 @@ int default_threads() {
     const long threads = text != nullptr ? std::strtol(text, nullptr, 10) : 0;
     if (threads > 0) return static_cast<int>(std::min(threads, 1L << 20));
   }
+  int cpus = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 #ifdef __linux__
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cpus = CPU_COUNT(&allowed);
+  cpus = std::min(cpus, cpu_quota().value_or(cpus));
 #endif
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  return cpus;
 }
 
 std::atomic<int>& thread_limit() {
@@ -111,8 +115,8 @@ struct ThreadRole {
 thread_local ThreadRole role;  // NOLINT(bugprone-throwing-static-initialization): it cannot
 
 // Where one idle helper waits for the next team. It takes no lock and no call depends on a helper,
-// so after fork() a berth whose helper is gone costs one call one thread.
-class Berth {
+// so after fork() a mailbox whose helper is gone costs one call one thread.
+class Mailbox {
  public:
   /// Returns whether a helper was waiting.
   bool offer(const std::shared_ptr<Team>& team) {
@@ -125,7 +129,7 @@ class Berth {
   /// Null if no team comes soon.
   std::shared_ptr<Team> wait() {
     if (!change(State::vacant, State::waiting)) return nullptr;
-    const auto leave = std::chrono::steady_clock::now() + kLingerTime;
+    const auto leave = std::chrono::steady_clock::now() + kIdleTime;
     while (state_ != State::offered) {
       if (std::chrono::steady_clock::now() > leave && change(State::waiting, State::vacant))
         return nullptr;
@@ -145,19 +149,37 @@ class Berth {
   std::shared_ptr<Team> team_;
 };
 
-Berth& berth_of(std::size_t helper) {
+Mailbox& mailbox_of(std::size_t helper) {
   // Never destroyed, as a helper may still wait there while the program ends.
-  static auto& berths = *new std::array<Berth, Chunks::kMost>;
-  return berths[helper % berths.size()];
+  static auto& mailboxes = *new std::array<Mailbox, Chunks::kMost>;
+  return mailboxes[helper % mailboxes.size()];
 }
 
-void help(std::shared_ptr<Team> team, Berth* berth) {
+void help(std::shared_ptr<Team> team, Mailbox* mailbox) {
   role.helper = true;
   while (team) {
     role.team = team.get();
     team->work();
-    team = berth->wait();
+    team = mailbox->wait();
   }
+}
+
+void start_helper(const std::shared_ptr<Team>& team, Mailbox& mailbox) {
+  std::thread helper(help, team, &mailbox);
+#if defined(__linux__) && !defined(__ANDROID__)
+  // Linux may queue a new thread behind its parent for milliseconds while another CPU is idle.
+  // Barring it from this CPU for a moment moves it at once.
+  cpu_set_t allowed;
+  const int here = sched_getcpu();
+  if (here >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    cpu_set_t elsewhere = allowed;
+    CPU_CLR(here, &elsewhere);
+    if (pthread_setaffinity_np(helper.native_handle(), sizeof elsewhere, &elsewhere) == 0) {
+      pthread_setaffinity_np(helper.native_handle(), sizeof allowed, &allowed);
+    }
+  }
+#endif
+  helper.detach();
 }
 
 void wait_for(const Team& team) {
@@ -219,8 +241,8 @@ void parallel_for(std::size_t tasks, int threads, const std::function<void(std::
   const auto team = std::make_shared<Team>(tasks, task);
   for (std::size_t started = 1; started < workers; ++started) {
     try {
-      Berth& berth = berth_of(started);
-      if (!berth.offer(team)) std::thread(help, team, &berth).detach();
+      Mailbox& mailbox = mailbox_of(started);
+      if (!mailbox.offer(team)) start_helper(team, mailbox);
     } catch (const std::exception&) {
       break;  // the threads that did start do all the work
     }
