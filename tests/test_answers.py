@@ -206,6 +206,20 @@ def test_a_ramp_has_no_peaks(options):
     assert np.mean([len(fc.fit_spline(x, y, **options).peaks()) == 0 for y in draws]) >= 0.9
 
 
+def test_a_fit_that_may_put_a_narrow_peak_anywhere_finds_none_in_noise():
+    x = np.linspace(0, 1, 200)
+    draws = R(0).normal(size=(40, 200))
+    assert np.mean([len(fc.fit_segments(x, y, 4).peaks()) == 0 for y in draws]) >= 0.9
+
+
+def test_a_formula_answers_up_to_its_edge_and_along_its_plateau():
+    dose = np.repeat(np.r_[0, np.geomspace(0.01, 100, 9)], 3)
+    fit = fc.fit_model(dose, 90 * dose / (dose + 1) + R(0).normal(0, 2, 30), "dose_response")
+    lower, upper = fit.inverse_interval([fit(0.0), 45, fit(100.0)])
+    assert lower[0] == 0 < upper[0] < lower[1] < 1 < upper[1] < lower[2] < upper[2] == np.inf
+    assert_allclose(fit.pvalues, 2 * stats.t.sf(np.abs(fit.coef / fit.stderr), 26), rtol=1e-9)
+
+
 def test_peaks_of_exact_data_are_the_maxima_and_a_flat_top_gives_its_middle():
     x = np.linspace(0, 10, 101)
     assert_allclose(fc.fit_polynomial(x, x * (8 - x), 2).peaks(), [4])

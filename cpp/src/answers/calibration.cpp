@@ -19,12 +19,23 @@ constexpr double kNanosecondsPerInterval = 1000.0;
 /// The standard deviation of a reading at x.
 double reading_deviation(const Fit& fit, double x) {
   const Statistics& statistics = fit.statistics();
-  if (statistics.weighting == Weighting::none || !fit.has_uncertainty()) return statistics.noise();
+  if (!fit.has_uncertainty()) return statistics.noise();
+  double deviation = 0.0;
+  if (statistics.weighting == Weighting::none || fit.noise().ignores_weights) {
+    fit.noise_std(&x, 1, &deviation);
+    return deviation;
+  }
   // The weights are not kept, but the curve's variance is about edf / n of a point's nearby.
-  double error = 0.0;
-  fit.standard_error(&x, 1, &error);
-  return error * std::sqrt(static_cast<double>(statistics.n) / statistics.edf);
+  fit.standard_error(&x, 1, &deviation);
+  return deviation * std::sqrt(static_cast<double>(statistics.n) / statistics.edf);
 }
+
+/// How precise a reading is: the mean of `replicates` points, each with this weight or sigma.
+struct Reading {
+  Weighting weighting;
+  double spread;
+  double replicates;
+};
 
 /// Ascending places and the curve's values. Those from `first` to `last` lie in the range searched.
 struct Stations {
@@ -67,9 +78,8 @@ struct Stations {
 /// The prediction band of readings that are all equally precise.
 class ReadingBand {
  public:
-  ReadingBand(const Fit& fit, const Stations& stations, double level, Weighting weighting,
-              double spread)
-      : fit_(fit), stations_(stations), level_(level), weighting_(weighting), spread_(spread) {
+  ReadingBand(const Fit& fit, const Stations& stations, double level, const Reading& reading)
+      : fit_(fit), stations_(stations), level_(level), reading_(reading) {
     for (auto& edge : edges_) edge.resize(stations.x.size());
     evaluate(stations.x.data(), stations.x.size(), edges_[0].data(), edges_[1].data());
   }
@@ -106,8 +116,21 @@ class ReadingBand {
   };
 
   void evaluate(const double* x, std::size_t n, double* lower, double* upper) const {
-    fit_.prediction_band(x, n, level_, weighting_, Column(&spread_, n, 0, Element::f64), lower,
-                         upper);
+    const Column spread(&reading_.spread, n, 0, Element::f64);
+    fit_.prediction_band(x, n, level_, reading_.weighting, spread, lower, upper);
+    if (reading_.replicates == 1.0) return;
+    // Averaging divides the point's share of the squared width, and leaves the curve's.
+    std::vector<double> errors(n);
+    fit_.standard_error(x, n, errors.data());
+    const double reach = fit_.critical_value(level_);
+    for (std::size_t i = 0; i < n; ++i) {
+      const double half = upper[i] / 2 - lower[i] / 2;
+      if (!(half > 0.0 && half < HUGE_VAL)) continue;
+      const double share = std::min(reach * errors[i] / half, 1.0);
+      const double kept = std::sqrt(share * share + (1.0 - share * share) / reading_.replicates);
+      lower[i] += half * (1.0 - kept);
+      upper[i] -= half * (1.0 - kept);
+    }
   }
 
   bool exists(std::ptrdiff_t at) const {
@@ -164,8 +187,7 @@ class ReadingBand {
   const Fit& fit_;
   const Stations& stations_;
   double level_;
-  Weighting weighting_;
-  double spread_;
+  Reading reading_;
   std::vector<double> edges_[2];  // lower and upper, at the stations
 };
 
@@ -190,7 +212,6 @@ void inverse_interval(const Fit& fit, const double* y, std::size_t n, double lev
   fit.prediction_band(anywhere.data(), n, level, weighting, spread, lower, upper);
 
   const Stations stations(*fit.curve(), within);
-  const bool is_sigma = weighting == Weighting::sigma;
   for_each_run(n, kNanosecondsPerInterval, [&](std::size_t begin, std::size_t end) {
     std::vector<double> space(end - begin, 1.0);
     const double* given = weighting == Weighting::none
@@ -200,8 +221,7 @@ void inverse_interval(const Fit& fit, const double* y, std::size_t n, double lev
       poll_interrupt();
       const double one = given[from - begin];
       for (++to; to < end && given[to - begin] == one;) ++to;
-      const ReadingBand band(fit, stations, level, is_sigma ? Weighting::sigma : Weighting::weights,
-                             is_sigma ? one / std::sqrt(replicates) : one * replicates);
+      const ReadingBand band(fit, stations, level, {weighting, one, replicates});
       band.invert(y + from, to - from, lower + from, upper + from);
     }
   });

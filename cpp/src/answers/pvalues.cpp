@@ -44,15 +44,10 @@ void two_sided_p(const double* t, const double* freedom, std::size_t n, double* 
 }
 
 std::vector<double> pvalues(const Fit& fit) {
-  const Statistics& statistics = fit.statistics();
-  const auto weighed =
-      static_cast<double>(statistics.n - (fit.robustness() ? fit.robustness()->outliers : 0));
-  const double freedom =
-      statistics.weighting == Weighting::sigma ? HUGE_VAL : weighed - statistics.edf;
   std::vector<double> values = fit.parameters();
   const std::vector<double>& errors = fit.uncertainty().standard_errors;
   for (std::size_t k = 0; k < values.size(); ++k) {
-    values[k] = two_sided_p(values[k] / errors.at(k), freedom);
+    values[k] = two_sided_p(values[k] / errors.at(k), fit.freedom());
   }
   return values;
 }
