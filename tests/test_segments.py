@@ -60,7 +60,7 @@ def test_given_breakpoints_equal_dense_least_squares(n, known):
     x, y = bent(n)
     w = np.random.default_rng(1).uniform(0.1, 9, n)
     spread = {"sigma": w**-0.5} if known else {"weights": w}
-    fit = fc.fit_segments(x, y, breakpoints=[7.5, 2, 4], **spread)
+    fit = fc.fit_segments(x, y, breakpoints=[7.5, 2, 4], noise="independent", **spread)
     design = hinges(x, [2, 4, 7.5])
     inverse = np.linalg.inv(design.T @ (w[:, None] * design))
     coef = inverse @ design.T @ (w * y)

@@ -145,7 +145,7 @@ def test_min_points_holds_on_large_data_with_a_step(min_points):
     x = np.random.default_rng(7).permutation(30_000)
     y = (x > 12_345) + np.random.default_rng(8).normal(0, 0.01, len(x))
     fit = fc.fit_segments(x, y, 4, min_points=min_points)
-    assert covered(x, fit.knots).min() == (min_points or 5)
+    assert covered(x, fit.knots).min() == (min_points or 2)
 
 
 def test_default_min_points_resists_a_spike_but_yields_to_few_points():
@@ -154,6 +154,31 @@ def test_default_min_points_resists_a_spike_but_yields_to_few_points():
     assert covered(x, fc.fit_segments(x, y, 4).knots).min() >= 5
     assert_allclose(fc.fit_segments(x, y, 4, min_points=2)(x[7]), y[7])
     assert_allclose(fc.fit_segments(range(5), [0, 1, 0, 1, 0], 4).values, [0, 1, 0, 1, 0])
+
+
+@pytest.mark.parametrize("segments", [2, "auto"])
+@pytest.mark.parametrize("bend", [1, 2, 8])
+def test_default_min_points_yields_to_a_clear_bend_among_few_x(bend, segments):
+    x = np.repeat(np.arange(10.0), 20)
+    y = 10 * np.minimum(x, bend) + np.random.default_rng(0).normal(0, 0.3, 200)
+    assert_allclose(fc.fit_segments(x, y, segments).breakpoints, [bend], atol=0.03)
+
+
+@pytest.mark.parametrize("slope", [0, 1])
+@pytest.mark.parametrize("n", [30, 200, 20_000])
+def test_default_min_points_yields_to_a_clear_step(n, slope):
+    x = np.arange(n) - n // 2
+    y = slope * x - 10 * (x >= 0) + np.random.default_rng(0).normal(0, 0.1, n)
+    assert_allclose(fc.fit_segments(x, y).breakpoints, [-1, 0], atol=0.05)
+
+
+@pytest.mark.parametrize("jumps", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_auto_stays_near_the_data_between_clusters(seed, jumps):
+    x = (np.arange(8)[:, None] * 500 + np.arange(10.0)).ravel()
+    y = np.random.default_rng(seed).normal(0, 1, 80).cumsum()
+    fit = fc.fit_segments(x, y, jumps=jumps, noise="independent")
+    assert np.abs(fit.values - (y.max() + y.min()) / 2).max() < 0.8 * np.ptp(y)
 
 
 @pytest.mark.parametrize("spread", ["tied", "long-tailed", "clustered"])

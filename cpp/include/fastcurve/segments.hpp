@@ -1,4 +1,4 @@
-// Continuous piecewise-linear least squares on Eigen vectors.
+// Straight segments or flat levels on Eigen vectors.
 #pragma once
 
 #include "fastcurve/core/piecewise.hpp"
@@ -13,9 +13,9 @@ class SegmentsFit : public Fit<core::SegmentsFit> {
  public:
   using Fit<core::SegmentsFit>::Fit;
 
-  Eigen::Index segments() const { return Eigen::Index(core::SegmentsFit::knots().size()) - 1; }
+  Eigen::Index segments() const { return Eigen::Index(core::SegmentsFit::levels().size()); }
 
-  /// The vertices, ends included.
+  /// The vertices: the ends, each bend, and both sides of each jump.
   Eigen::VectorXd knots() const { return to_eigen(core::SegmentsFit::knots()); }
   Eigen::VectorXd values() const { return to_eigen(core::SegmentsFit::values()); }
 
@@ -26,12 +26,25 @@ class SegmentsFit : public Fit<core::SegmentsFit> {
   Eigen::VectorXd intercepts() const {
     return to_eigen(core::intercepts_of(core::SegmentsFit::knots(), core::SegmentsFit::values()));
   }
-  Eigen::VectorXd slope_errors() const { return errors().head(segments()); }
+  /// The curve in the middle of each segment.
+  Eigen::VectorXd levels() const { return to_eigen(core::SegmentsFit::levels()); }
+  /// Zero for flat levels.
+  Eigen::VectorXd slope_errors() const {
+    if (form() == core::SegmentsForm::flat) return Eigen::VectorXd::Zero(segments());
+    return errors().head(segments());
+  }
 
   /// The errors are 0 for given breakpoints. They understate the doubt about a weak bend, so take
   /// intervals from `breakpoint_intervals`.
-  Eigen::VectorXd breakpoints() const { return knots().segment(1, segments() - 1); }
-  Eigen::VectorXd breakpoint_errors() const { return errors().tail(segments() - 1); }
+  Eigen::VectorXd breakpoints() const { return to_eigen(core::SegmentsFit::breakpoints()); }
+  Eigen::VectorXd breakpoint_errors() const { return errors().segment(segments(), segments() - 1); }
+
+  /// At each breakpoint. Both are 0 at a bend.
+  Eigen::VectorXd jumps() const { return to_eigen(core::SegmentsFit::jumps()); }
+  Eigen::VectorXd jump_errors() const {
+    if (form() == core::SegmentsForm::joined) return jumps();
+    return errors().tail(segments() - 1);
+  }
 
  private:
   Eigen::VectorXd errors() const { return to_eigen(uncertainty().standard_errors); }

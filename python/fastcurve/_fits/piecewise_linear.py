@@ -26,7 +26,7 @@ class PiecewiseLinearFit(Fit):
 
     @property
     def knots(self) -> Array:
-        """The x of the vertices, ends included."""
+        """The x of the vertices: the ends, each bend, and both sides of each jump."""
         return self._axis.values(self._knots.copy())
 
     @property
@@ -36,8 +36,8 @@ class PiecewiseLinearFit(Fit):
 
     @property
     def breakpoints(self) -> Array:
-        """The x at which one segment meets the next: ``knots[1:-1]``."""
-        return self.knots[1:-1]
+        """The x at which one segment ends and the next starts."""
+        return self._axis.values(self._edges()[1:-1])
 
     @property
     def slopes(self) -> Floats:
@@ -67,14 +67,19 @@ class PiecewiseLinearFit(Fit):
 
         return BSpline(np.pad(self._knots, 1, mode="edge"), self.values, 1)
 
+    def _edges(self) -> Floats:
+        """Return the ends, with each breakpoint once between them."""
+        knots = self._knots
+        return np.concatenate([knots[:1], np.unique(knots[1:-1]), knots[-1:]])
+
     def _segment_of(self, x: ArrayLike) -> Array:
-        return np.asarray(np.searchsorted(self._knots[1:-1], self._axis.numbers(x), side="right"))
+        return np.asarray(np.searchsorted(self._edges()[1:-1], self._axis.numbers(x), side="right"))
 
     def _traits(self) -> dict[str, Any]:
-        return {"segments": len(self._knots) - 1}
+        return {"segments": len(self._edges()) - 1}
 
     def _parameters(self) -> dict[str, Any]:
-        knots = self.knots
+        knots = self._axis.values(self._edges())
         return {
             "from": knots[:-1],
             "to": knots[1:],
@@ -86,9 +91,17 @@ class PiecewiseLinearFit(Fit):
         return {**super()._state(), "knots": self._knots.tolist(), "values": self._values.tolist()}
 
     @staticmethod
-    def _load_vertices(state: State) -> tuple[Floats, Floats]:
-        knots = stored_array(state, "knots", len(state["curve"]["origins"]) + 1)
+    def _load_vertices(state: State, jumps: int = 0) -> tuple[Floats, Floats]:
+        """Return the saved vertices, of which this many pairs share an x."""
+        pieces = len(state["curve"]["origins"])
+        knots = stored_array(state, "knots", pieces + 1 + jumps)
         values = stored_array(state, "values", len(knots))
-        if not (np.isfinite([knots, values]).all() and (knots[1:] > knots[:-1]).all()):
+        if not (
+            np.isfinite([knots, values]).all()
+            and (knots[1:] >= knots[:-1]).all()
+            and knots[1] > knots[0]
+            and (jumps > 0 or knots[-1] > knots[-2])
+            and len(np.unique(knots[1:-1])) == len(_core.slopes_of(knots, values)) - 1 == pieces - 1
+        ):
             raise ValueError("its vertices must be finite and ascending")
         return knots, values

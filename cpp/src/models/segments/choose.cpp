@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "fastcurve/core/segments.hpp"
-#include "inference/criterion.hpp"
 
 namespace fastcurve::core::segments {
 namespace {
@@ -17,19 +16,8 @@ constexpr int kMostSegmentsToRestart = 2 * kFewSegments;
 constexpr double kFarAboveNoise = 1.1;
 constexpr double kHastyGain = 1e-2;
 
-/// About the RSS that noise alone would leave, from separate lines through many short runs.
-double noise_rss(const Table& table, std::int64_t rows) {
-  constexpr int kCellsPerRun = 4;
-  const int runs = std::clamp(table.size() / kCellsPerRun, 1, 4 * kMostSegments);
-  const auto edge = [&](std::int64_t run) { return static_cast<int>(run * table.size() / runs); };
-  double rss = 0.0;
-  for (int run = 0; run < runs; ++run) rss += table.range(edge(run), edge(run + 1)).rss;
-  return rss * static_cast<double>(rows) / std::max(1.0, static_cast<double>(rows) - 2.0 * runs);
-}
-
 int most_segments(const Table& table, const Goal& goal) {
-  const std::int64_t room =
-      goal.min_points > 0 ? (table.distinct() - 1) / (goal.min_points - 1) : table.distinct();
+  const std::int64_t room = (table.distinct() - 1) / (goal.min_points - 1);
   return static_cast<int>(std::clamp<std::int64_t>(
       std::min({room, table.distinct() / 2, std::int64_t{table.size() - 1}}), 1, kMostSegments));
 }
@@ -58,7 +46,7 @@ class Ladder {
  private:
   Search& rung(int k) { return rungs_.try_emplace(k, table_, goal_, k).first->second; }
   double score(double rss, int k) const {
-    return information_criterion(std::max(rss, goal_.rss_floor), goal_.rows, 2.0 * k);
+    return goal_.noise.score(std::max(rss, goal_.rss_floor), goal_.rows, 2.0 * k);
   }
   double score(int k) { return score(rung(k).best().rss, k); }
 
@@ -73,7 +61,7 @@ class Ladder {
       if (with_grids && k > covered) {
         covered = std::min(most_, 4 * k + 2);
         grid.emplace(table_, spread_places(table_, grid_size(table_, covered / 2 + 1)), covered,
-                     min_points_for(table_, goal_, covered));
+                     goal_.min_points);
       }
       Search& next = rung(k);
       const Chain& last = rung(k - 1).best();
@@ -123,7 +111,20 @@ class Ladder {
 
 }  // namespace
 
+double noise_rss(const Table& table, std::int64_t rows) {
+  constexpr int kCellsPerRun = 4;
+  const int runs = std::clamp(table.size() / kCellsPerRun, 1, 4 * kMostSegments);
+  const auto edge = [&](std::int64_t run) { return static_cast<int>(run * table.size() / runs); };
+  double rss = 0.0;
+  for (int run = 0; run < runs; ++run) rss += table.range(edge(run), edge(run + 1)).rss;
+  return rss * static_cast<double>(rows) / std::max(1.0, static_cast<double>(rows) - 2.0 * runs);
+}
+
 Chain search(const Table& table, const Goal& goal, const Knots& known) {
+  if (goal.segments == 0 && table.prices().level) {
+    // Where the noise is low the points say more of the count, but the fit is least squares.
+    return settle(table, goal, search(table.evened(), goal, known).knots, kReach);
+  }
   if (goal.segments == 0) return Ladder(table, goal).choose(known);
   Search one(table, goal, goal.segments);
   one.try_start(known);

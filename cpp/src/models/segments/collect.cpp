@@ -4,8 +4,8 @@
 #include <array>
 
 #include "fastcurve/core/slots.hpp"
-#include "linalg/scaling.hpp"
 #include "ranks/sort_rows.hpp"
+#include "rows/reduce.hpp"
 
 namespace fastcurve::core::segments {
 namespace {
@@ -24,11 +24,10 @@ struct Row {
 class Converter {
  public:
   Converter(const Rows& rows, const Units& units)
-      : units_(units), w_scale_(power_of_two(rows.weight_exponent() - units.y.weight_exponent)) {}
+      : units_(units), w_scale_(units.weight_scale(rows)) {}
 
   Row operator()(const simd::Tile& tile, std::size_t i) const {
-    const CellUnits& y = units_.y;
-    return {units_.to_table(tile.x[i]), tile.y[i] * y.y_scale - y.level * y.y_scale,
+    return {units_.to_table(tile.x[i]), units_.y_to_table(tile.y[i]),
             tile.w != nullptr ? std::max(tile.w[i] * w_scale_, kLightestWeight) : 1.0};
   }
 
@@ -38,13 +37,14 @@ class Converter {
 };
 
 /// Passes the rows of the wanted bins and few others, far quicker than finding each row's bin.
-class Sieve {
+class BinFilter {
  public:
-  Sieve(const std::vector<double>& edges, const std::vector<char>& wanted)
+  BinFilter(const std::vector<double>& edges, const std::vector<char>& wanted)
       : slots_({edges.front(), edges.back()}, kSlots) {
     for (std::size_t b = 0; b < wanted.size(); ++b) {
       if (wanted[b] == 0) continue;
-      std::fill(holes_.begin() + slots_(edges[b]), holes_.begin() + slots_(edges[b + 1]) + 1, 1);
+      std::fill(is_wanted_.begin() + slots_(edges[b]),
+                is_wanted_.begin() + slots_(edges[b + 1]) + 1, 1);
     }
   }
 
@@ -57,7 +57,7 @@ class Sieve {
     std::size_t count = 0;
     for (std::size_t i = 0; i < n; ++i) {
       passed[count] = static_cast<std::uint32_t>(i);
-      count += holes_[slots[i]];
+      count += is_wanted_[slots[i]];
     }
     return count;
   }
@@ -65,23 +65,23 @@ class Sieve {
  private:
   static constexpr std::size_t kSlots = 16384;  // several to a bin, within the first cache level
 
-  /// Whether the tile lies between its first and last x, with no hole between those.
+  /// Whether the tile lies between its first and last x, with no wanted slot between those.
   bool is_sorted_past(const simd::Tile& tile) const {
     const double first = tile.x[0];
     const double last = tile.x[tile.n - 1];
     const double middle = tile.x[tile.n / 2];
     if (!(first <= middle && middle <= last)) return false;
-    const auto end = holes_.begin() + slots_(last) + 1;
-    return std::find(holes_.begin() + slots_(first), end, 1) == end &&
+    const auto end = is_wanted_.begin() + slots_(last) + 1;
+    return std::find(is_wanted_.begin() + slots_(first), end, 1) == end &&
            simd::kernels().all_within(tile.x, tile.n, first, std::nextafter(last, HUGE_VAL));
   }
 
   Slots slots_;
-  std::array<std::uint8_t, kSlots> holes_{};
+  std::array<std::uint8_t, kSlots> is_wanted_{};
 };
 
 /// One bin's rows. A heavy tie is on the bin's lower edge, and is merged at once to save room.
-struct Pile {
+struct BinRows {
   Line on_edge;
   std::vector<Row> rows;
 };
@@ -102,17 +102,17 @@ std::vector<Line> to_cells(const Line& first, Points& rows) {
   return cells;
 }
 
-/// The piles of the wanted bins from a range of rows that have been checked.
-std::vector<Pile> pile_up(const Rows& rows, std::size_t begin, std::size_t end,
-                          const Converter& convert, const Cells& edges, const Sieve& sieve,
-                          const std::vector<char>& wanted) {
-  std::vector<Pile> piles(edges.size());
+/// The rows of the wanted bins, from a range of rows that have been checked.
+std::vector<BinRows> gather_bins(const Rows& rows, std::size_t begin, std::size_t end,
+                                 const Converter& convert, const Cells& edges,
+                                 const BinFilter& filter, const std::vector<char>& wanted) {
+  std::vector<BinRows> gathered(edges.size());
   std::array<std::uint32_t, Rows::kTileRows> passed;
   std::array<double, Rows::kTileRows> x;
   std::array<double, Rows::kTileRows> y;
   std::array<std::uint32_t, Rows::kTileRows> bins;
   rows.for_each_tile(begin, end, [&](const simd::Tile tile, std::size_t) {
-    const std::size_t count = sieve(tile, passed.data());
+    const std::size_t count = filter(tile, passed.data());
     // In a loop of their own, the cache misses on y overlap.
     for (std::size_t at = 0; at < count; ++at) {
       x[at] = tile.x[passed[at]];
@@ -124,17 +124,17 @@ std::vector<Pile> pile_up(const Rows& rows, std::size_t begin, std::size_t end,
       const bool is_left_out =
           std::isunordered(x[at], y[at]) || (tile.w != nullptr && !(tile.w[i] > 0.0));
       if (wanted[bins[at]] == 0 || is_left_out) continue;
-      Pile& pile = piles[bins[at]];
+      BinRows& of_bin = gathered[bins[at]];
       const Row row = convert(tile, i);
       if (x[at] == edges.edges()[bins[at]]) {
-        pile.on_edge.x = row.x;
-        pile.on_edge.add_tie(row.y, row.weight);
+        of_bin.on_edge.x = row.x;
+        of_bin.on_edge.add_tie(row.y, row.weight);
       } else {
-        pile.rows.push_back(row);
+        of_bin.rows.push_back(row);
       }
     }
   });
-  return piles;
+  return gathered;
 }
 
 }  // namespace
@@ -157,13 +157,17 @@ std::vector<Line> collect_all(const Rows& rows, const Units& units) {
 std::vector<std::vector<Line>> collect_bins(const Rows& rows, const Units& units,
                                             const Cells& edges, const std::vector<char>& wanted) {
   const Converter convert(rows, units);
-  const Sieve sieve(edges.edges(), wanted);
-  const Chunks chunks(rows.size(), kMostChunks);
+  const BinFilter filter(edges.edges(), wanted);
   const auto size = static_cast<double>(rows.size());
-  std::vector<std::vector<Pile>> piles(chunks.count());
-  parallel_for(chunks.count(), threads_for(kNanosecondsPerScannedRow * size), [&](std::size_t c) {
-    piles[c] = pile_up(rows, chunks.begin(c), chunks.end(c), convert, edges, sieve, wanted);
-  });
+  using Parts = std::vector<std::vector<BinRows>>;  // (chunks, bins)
+  Parts gathered = reduce(
+      rows.size(), kNanosecondsPerScannedRow,
+      [&](std::size_t begin, std::size_t end) {
+        Parts part;
+        part.push_back(gather_bins(rows, begin, end, convert, edges, filter, wanted));
+        return part;
+      },
+      [](Parts& all, Parts& part) { all.push_back(std::move(part[0])); }, kMostChunks);
 
   std::vector<std::vector<Line>> cells(edges.size());
   const double share = static_cast<double>(std::count(wanted.begin(), wanted.end(), 1)) /
@@ -172,12 +176,12 @@ std::vector<std::vector<Line>> collect_bins(const Rows& rows, const Units& units
   parallel_for(edges.size(), threads, [&](std::size_t bin) {
     if (wanted[bin] == 0) return;
     std::size_t count = 0;
-    for (const std::vector<Pile>& of_chunk : piles) count += of_chunk[bin].rows.size();
+    for (const std::vector<BinRows>& of_chunk : gathered) count += of_chunk[bin].rows.size();
     Line on_edge;
     Points all;
     all.reserve(count);
-    for (std::vector<Pile>& of_chunk : piles) {
-      const Pile part = std::move(of_chunk[bin]);
+    for (std::vector<BinRows>& of_chunk : gathered) {
+      const BinRows part = std::move(of_chunk[bin]);
       on_edge = on_edge + part.on_edge;
       for (const Row& row : part.rows) all.push_back(row.x, row.y, row.weight);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "curve/vertices.hpp"
 #include "fastcurve/core/piecewise.hpp"
 #include "linalg/wide.hpp"
 
@@ -39,6 +40,52 @@ Pieces excess_deviation(const std::vector<Line>& lines, const std::vector<double
   return pieces;
 }
 
+/// The standard error of something that has this variance for unit noise, times `unit`.
+double error_of(const Estimates& estimates, double variance, const Wide& unit = 1.0) {
+  if (std::isnan(estimates.noise) || variance == HUGE_VAL) return estimates.noise + HUGE_VAL;
+  return static_cast<double>(
+      ldexp(unit * estimates.noise * std::sqrt(variance), -estimates.units.y.weight_exponent / 2));
+}
+
+/// Of the step between the lines on the two sides of the break at this x, before segment j.
+double step_variance(const Estimates& estimates, std::size_t j, double x) {
+  const double at = estimates.units.to_table(x);
+  return estimates.lines[j - 1].variance(at) + estimates.lines[j].variance(at);
+}
+
+/// The 95% interval of the break before segment j.
+Interval usual_interval(const Profile& profile, std::size_t j, const Units& units) {
+  const Interval ends = read_ends(&profile.ends[2 * (j - 1) * kProfileLevels], kBandErrors);
+  return {units.to_caller(ends.lower), units.to_caller(ends.upper)};
+}
+
+/// Wherever a jump may well lie, the band must reach the curve on its other side.
+Pieces jump_deviation(const Estimates& estimates, const Profile& profile) {
+  const std::vector<double>& knots = estimates.knots;
+  const std::vector<std::size_t> starts = line_starts(knots);
+  Pieces pieces{0, {}, {knots.front()}, {0.0}, estimates.units.x_scale};
+  const auto add = [&](double x, double value) {
+    if (!pieces.breaks.empty() && x <= pieces.breaks.back()) {
+      pieces.coef.back() = value;
+      return;
+    }
+    pieces.breaks.push_back(x);
+    pieces.origins.push_back(x);
+    pieces.coef.push_back(value);
+  };
+  for (std::size_t j = 1; j < starts.size() && !profile.ends.empty(); ++j) {
+    const std::size_t v = starts[j];
+    const double size = estimates.values[v] - estimates.values[starts[j - 1] + 1];
+    const double deviation = std::abs(size / estimates.noise) / kBandErrors;
+    if (!(deviation > 0.0 && deviation < HUGE_VAL)) continue;
+    const Interval usual = usual_interval(profile, j, estimates.units);
+    add(std::nextafter(usual.lower, HUGE_VAL), deviation);
+    add(std::min(usual.upper, knots[v + 1]), 0.0);
+  }
+  if (pieces.breaks.empty()) pieces.coef.clear();
+  return pieces;
+}
+
 }  // namespace
 
 std::vector<Line> error_lines(const Table& table, const Knots& knots, bool searched) {
@@ -54,48 +101,68 @@ std::vector<Line> error_lines(const Table& table, const Knots& knots, bool searc
   return lines;
 }
 
-Uncertainty uncertainty_of(const std::vector<Line>& lines, const std::vector<double>& knots,
-                           const std::vector<double>& values, const Profile& profile,
-                           const Units& units, double noise, bool searched) {
-  const std::size_t count = lines.size();
+// A bend moves by the error of the step between its lines, over the change in slope. A jump has no
+// such error, so it gets that which its interval implies.
+std::vector<double> breakpoint_errors(const Estimates& estimates, const Profile& profile) {
+  const std::vector<double>& knots = estimates.knots;
+  const std::vector<std::size_t> starts = line_starts(knots);
+  const auto slope = [&](std::size_t v) {
+    return (Wide(estimates.values[v + 1]) - estimates.values[v]) / (Wide(knots[v + 1]) - knots[v]);
+  };
+  std::vector<double> errors(starts.size() - 1);
+  for (std::size_t j = 1; j < starts.size() && estimates.searched; ++j) {
+    if (starts[j] > starts[j - 1] + 1) {
+      const Interval usual = usual_interval(profile, j, estimates.units);
+      const double error = (usual.upper / 2 - usual.lower / 2) / kBandErrors;
+      errors[j - 1] = std::isnan(estimates.noise) ? estimates.noise : error;
+      continue;
+    }
+    const Wide turn = abs(slope(starts[j]) - slope(starts[j - 1]));
+    errors[j - 1] =
+        turn > 0.0 ? error_of(estimates, step_variance(estimates, j, knots[starts[j]]), 1.0 / turn)
+                   : error_of(estimates, HUGE_VAL);
+  }
+  return errors;
+}
+
+Uncertainty uncertainty_of(const Estimates& estimates, const Profile& profile) {
+  const Units& units = estimates.units;
+  const bool is_flat = estimates.form == SegmentsForm::flat;
+  const std::vector<std::size_t> starts = line_starts(estimates.knots);
+  std::vector<double> edges;
+  edges.reserve(starts.size() + 1);
+  for (const std::size_t v : starts) edges.push_back(estimates.knots[v]);
   const int exponent = -units.y.weight_exponent / 2;
   const auto deviation = [&](double variance) { return std::ldexp(std::sqrt(variance), exponent); };
-  const auto error = [&](double variance, const Wide& unit) {
-    if (std::isnan(noise) || variance == HUGE_VAL) return noise + HUGE_VAL;
-    return static_cast<double>(ldexp(unit * noise * std::sqrt(variance), exponent));
-  };
 
   // On each segment, the errors of the line's level at its centre and of its slope are independent.
-  Pieces level{
-      1, {knots.begin() + 1, knots.end() - 1}, {knots.begin(), knots.end() - 1}, {}, units.x_scale};
+  Pieces level{1, {edges.begin() + 1, edges.end()}, edges, {}, units.x_scale};
   Pieces tilt = level;
+  edges.push_back(estimates.knots.back());
   Uncertainty result;
-  for (std::size_t j = 0; j < count; ++j) {
-    const Line& line = lines[j];
-    const double steepness = deviation(1.0 / line.spread);
+  std::vector<double>& errors = result.standard_errors;
+  for (std::size_t j = 0; j < starts.size(); ++j) {
+    const Line& line = estimates.lines[j];
     level.coef.insert(level.coef.end(), {deviation(1.0 / line.weight), 0.0});
-    tilt.coef.insert(tilt.coef.end(), {steepness * (units.to_table(knots[j]) - line.x), steepness});
-    result.standard_errors.push_back(error(1.0 / line.spread, units.x_scale));
+    errors.push_back(is_flat ? error_of(estimates, 1.0 / line.weight)
+                             : error_of(estimates, 1.0 / line.spread, units.x_scale));
+    if (is_flat) continue;
+    const double steepness = deviation(1.0 / line.spread);
+    tilt.coef.insert(tilt.coef.end(), {steepness * (units.to_table(edges[j]) - line.x), steepness});
   }
-  Pieces excess = excess_deviation(lines, knots, profile, units);
+  Pieces excess = excess_deviation(estimates.lines, edges, profile, units);
   for (double& value : excess.coef) value = std::ldexp(value, exponent);
-  for (const Pieces* pieces : {&level, &tilt, &excess}) {
+  Pieces jump = jump_deviation(estimates, profile);
+  for (const Pieces* pieces : {&level, &tilt, &excess, &jump}) {
     if (pieces->coef.empty()) continue;
     result.components.push_back(
-        std::make_shared<PiecewisePolynomial>(*pieces, Interval{knots.front(), knots.back()}));
+        std::make_shared<PiecewisePolynomial>(*pieces, Interval{edges.front(), edges.back()}));
   }
 
-  // A breakpoint moves by the error of the step between its lines, over the change in slope.
-  const auto slope = [&](std::size_t j) {
-    return (Wide(values[j + 1]) - values[j]) / (Wide(knots[j + 1]) - knots[j]);
-  };
-  for (std::size_t j = 1; j < count; ++j) {
-    const double x = units.to_table(knots[j]);
-    const Wide turn = abs(slope(j) - slope(j - 1));
-    const double variance = lines[j - 1].variance(x) + lines[j].variance(x);
-    result.standard_errors.push_back(!searched    ? 0.0
-                                     : turn > 0.0 ? error(variance, 1.0 / turn)
-                                                  : error(HUGE_VAL, 1.0));
+  for (const double error : breakpoint_errors(estimates, profile)) errors.push_back(error);
+  for (std::size_t j = 1; j < starts.size() && estimates.form != SegmentsForm::joined; ++j) {
+    const bool jumps = starts[j] > starts[j - 1] + 1;
+    errors.push_back(jumps ? error_of(estimates, step_variance(estimates, j, edges[j])) : 0.0);
   }
   return result;
 }

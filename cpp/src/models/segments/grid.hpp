@@ -8,7 +8,7 @@
 namespace fastcurve::core::segments {
 
 /// About `count` places: on evenly spread cells, or on all and evenly between them. `phase`, in
-/// (0, 1), shifts them.
+/// (0, 1), shifts them. If there may be jumps, the largest steps between cells get places too.
 Knots spread_places(const Table& table, int count, double phase = 0.5);
 
 /// For each knot number and place it keeps one best part of a chain, although which is best depends
@@ -58,13 +58,16 @@ class Grid {
   }
   std::vector<Part> sweep(bool from_left) const;
   Knots left_part(int knot, int place) const;
+  Knots with_kinds(Knots knots) const;
 
+  const Table& table_;
   int segments_;
   std::size_t band_;  // how many knot numbers a place may take
   // Every chain pays the RSS within the blocks. Parts leave it out, which tightens their bounds.
   double common_rss_ = 0.0;
   double ceiling_;
   Knots places_;
+  std::vector<int> ends_;  // for each place, the end of the cells that a segment up to it covers
   std::vector<int> first_knot_;  // for each place, the lowest of those numbers
   std::vector<Line> blocks_;     // between neighbouring places
   std::vector<int> earliest_;    // for each place, the first at which a segment from it may end

@@ -21,6 +21,9 @@ struct Line {
 
   double operator()(double at) const { return y + slope * (at - x); }
 
+  /// The sum of squares of y about its mean.
+  double total() const { return rss + spread * slope * slope; }
+
   /// Of the value at `at`, for unit noise. Infinite where the points say nothing.
   double variance(double at) const {
     return 1.0 / weight + (at == x ? 0.0 : (at - x) * (at - x) / spread);
@@ -87,6 +90,12 @@ inline bool costs_more(const Line& line, const Line& other, double room) {
 inline double joined_rss(const Line& left, const Line& right, double at) {
   const double step = left(at) - right(at);
   return left.rss + right.rss + step * step / (left.variance(at) + right.variance(at));
+}
+
+/// Where a jump between two neighbouring x lies: midway, or on the upper if no double is between.
+inline double jump_between(double below, double above) {
+  const double middle = below / 2 + above / 2;
+  return middle > below ? middle : above;
 }
 
 /// Where the lines cross, worked out from a nearby x. Not finite if they are parallel.

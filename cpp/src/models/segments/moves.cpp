@@ -22,7 +22,7 @@ void sort_best_first(std::vector<Chain>& chains) {
 // Hudson's rule: between two neighbouring x, the best knot is where the separate lines through the
 // two sides cross if they do so there, and otherwise at an end of the gap.
 Moves::Place Moves::best_place(const Line& left, const Knot& a, const Knot& b, const Line& right,
-                               int first_cell, int last_cell) const {
+                               int first_cell, int last_cell, bool may_jump) const {
   const int first = std::max(first_cell, table_.earliest_after(a, min_points_));
   const int last = std::min(last_cell, table_.latest_before(b, min_points_));
   Place best;
@@ -32,17 +32,27 @@ Moves::Place Moves::best_place(const Line& left, const Knot& a, const Knot& b, c
   Line line = right + table_.range(last + 1, b.cell);
   for (int c = last; c >= first; --c) suffixes.push_back(line = line + table_[c]);
   line = left + table_.range(a.cell, first);
+  const int end = table_.end_of(b);
   for (int c = first; c <= last; line = line + table_[c++]) {
     const Line& rest = suffixes[last - c];
-    const double apart = line.rss + rest.rss;
-    if (apart >= best.rss) continue;
+    if (line.rss + rest.rss >= best.rss) continue;
     const double x = table_[c].x;
+    const double price_above = table_.short_price(c, end);
+    const double on_cell =
+        joined_rss(line, rest, x) + price_above + table_.short_price(a.cell, c + 1);
+    if (on_cell < best.rss) best = {{x, c}, on_cell};
+    if (c == first || !(line.spread > 0.0)) continue;
+    const double apart = line.rss + rest.rss + price_above + table_.short_price(a.cell, c);
+    if (apart > best.rss) continue;
     const double cross = crossing(line, rest, x);
-    if (c > first && cross < x && cross > table_[c - 1].x && line.spread > 0.0) {
+    if (cross < x && cross > table_[c - 1].x && !table_.swings(line(cross))) {
       best = {{cross, c}, apart};
-    } else if (const double rss = joined_rss(line, rest, x); rss < best.rss) {
-      best = {{x, c}, rss};
     }
+    if (!may_jump || !(rest.spread > 0.0)) continue;
+    const double jumping = apart + table_.jump_price(c);
+    if (jumping > best.rss) continue;
+    const Knot jump = table_.jump_to(c);
+    if (!table_.swings(line(jump.x)) && !table_.swings(rest(jump.x))) best = {jump, jumping};
   }
   return best;
 }
@@ -53,13 +63,14 @@ void Moves::move_each(Chain& chain, int reach) const {
   chain.rss = sides.rss();
   Line left;
   for (int j = 1; j < chain.segments(); ++j) {
+    const bool may_jump = keeps_kinds_ ? knots[j].jumps : table_.allows_jumps();
     const Place place = best_place(left, knots[j - 1], knots[j + 1], sides.right[j + 1],
-                                   knots[j].cell - reach, knots[j].cell + reach);
+                                   knots[j].cell - reach, knots[j].cell + reach, may_jump);
     if (place.rss < chain.rss) {
       knots[j] = place.knot;
       chain.rss = place.rss;
     }
-    left = (left + table_.between(knots[j - 1], knots[j])).seen_from(knots[j].x);
+    left = table_.across(left + table_.between(knots[j - 1], knots[j]), knots[j]);
   }
 }
 
@@ -67,7 +78,7 @@ bool Moves::accept(Knots& trial, Chain& chain) const {
   table_.make_room(trial, min_points_);
   if (trial == chain.knots) return false;
   const double rss = table_.rss(trial);
-  if (!(rss < chain.rss)) return false;
+  if (!(rss < chain.rss) || first_swing(table_, trial, table_.prices().swing) != 0) return false;
   chain = {trial, rss};
   return true;
 }
@@ -77,9 +88,11 @@ bool Moves::accept(Knots& trial, Chain& chain) const {
 void Moves::move_together(Chain& chain, bool keep_those_on_cells) const {
   const Knots& knots = chain.knots;
   const int count = chain.segments();
-  const auto is_kept = [&](int j) { return keep_those_on_cells && table_.is_on_cell(knots[j]); };
+  const auto is_kept = [&](int j) {
+    return knots[j].jumps || (keep_those_on_cells && table_.is_on_cell(knots[j]));
+  };
   const auto passed_on = [&](const Line& line, int j) {
-    return is_kept(j) ? line.seen_from(knots[j].x) : Line{};
+    return is_kept(j) ? table_.across(line, knots[j]) : Line{};
   };
   std::vector<Line> own(count);
   std::vector<Line> from_left(count);
@@ -98,11 +111,14 @@ void Moves::move_together(Chain& chain, bool keep_those_on_cells) const {
   }
   Knots trial = knots;
   for (const double length : {1.0, 0.5}) {
-    for (int j = 1; j < count; ++j) trial[j] = table_.knot(knots[j].x + length * steps[j]);
+    for (int j = 1; j < count; ++j) {
+      trial[j] = steps[j] == 0.0 ? knots[j] : table_.knot(knots[j].x + length * steps[j]);
+    }
     if (accept(trial, chain)) return;
   }
   if (!keep_those_on_cells) return;
   for (int j = 1; j < count; ++j) {
+    if (knots[j].jumps) continue;
     const int cell = knots[j].cell;
     trial[j] = table_.knot(std::clamp(knots[j].x + steps[j], table_[cell - 1].x, table_[cell].x));
   }
@@ -111,8 +127,10 @@ void Moves::move_together(Chain& chain, bool keep_those_on_cells) const {
 
 // The two knots of a segment with no x to spare block each other, so each pushes the other along.
 void Moves::slide_runs(Chain& chain) const {
+  const std::int64_t points = std::max(min_points_, table_.prices().ample_points);
   for (int j = 1; j + 1 < chain.segments(); ++j) {
-    if (table_.earliest_after(chain.knots[j], min_points_) + 1 < chain.knots[j + 1].cell) continue;
+    if (chain.knots[j].jumps || chain.knots[j + 1].jumps) continue;
+    if (table_.earliest_after(chain.knots[j], points) + 1 < chain.knots[j + 1].cell) continue;
     for (const int step : {-1, 1}) {
       Knots trial = chain.knots;
       for (const int moved : {j, j + 1}) {
@@ -123,8 +141,16 @@ void Moves::slide_runs(Chain& chain) const {
   }
 }
 
+void Moves::stop_swings(Knots& knots) const {
+  for (int j = 0; (j = first_swing(table_, knots, table_.prices().swing)) != 0;
+       table_.make_room(knots, min_points_)) {
+    knots[j] = table_.on(knots[j].cell);
+  }
+}
+
 Chain Moves::polish(Knots knots, int reach, double tolerance) const {
   table_.make_room(knots, min_points_);
+  stop_swings(knots);
   Chain chain{std::move(knots)};
   chain.rss = table_.rss(chain.knots);
   for (int round = 0; round < kMostRounds; ++round) {
@@ -139,6 +165,11 @@ Chain Moves::polish(Knots knots, int reach, double tolerance) const {
     }
     if (!(chain.rss < before * (1.0 - tolerance))) break;
   }
+  if (first_swing(table_, chain.knots, table_.prices().swing) !=
+      0) {  // a knot's move also tilts the lines of others
+    stop_swings(chain.knots);
+    chain.rss = table_.rss(chain.knots);
+  }
   return chain;
 }
 
@@ -146,8 +177,8 @@ std::vector<Chain> Moves::insertions(const Knots& knots) const {
   const Sides sides(table_, knots);
   std::vector<Chain> chains;
   for (std::size_t j = 1; j < knots.size(); ++j) {
-    const Place place =
-        best_place(sides.left[j - 1], knots[j - 1], knots[j], sides.right[j], 0, table_.size());
+    const Place place = best_place(sides.left[j - 1], knots[j - 1], knots[j], sides.right[j], 0,
+                                   table_.size(), table_.allows_jumps());
     if (place.rss == HUGE_VAL) continue;
     Knots& more = chains.emplace_back(Chain{knots, place.rss}).knots;
     more.insert(more.begin() + j, place.knot);
@@ -160,7 +191,8 @@ std::vector<Chain> Moves::removals(const Knots& knots) const {
   const Sides sides(table_, knots);
   std::vector<Chain> chains;
   for (std::size_t j = 1; j + 1 < knots.size(); ++j) {
-    const Line merged = sides.left[j - 1] + sides.own[j - 1] + sides.own[j] + sides.right[j + 1];
+    const Line merged =
+        sides.left[j - 1] + table_.between(knots[j - 1], knots[j + 1]) + sides.right[j + 1];
     Knots& fewer = chains.emplace_back(Chain{knots, merged.rss}).knots;
     fewer.erase(fewer.begin() + j);
   }

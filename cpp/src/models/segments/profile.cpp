@@ -9,10 +9,6 @@
 namespace fastcurve::core::segments {
 namespace {
 
-// Level i stands for sinh(i / kLevelsPerUnit) standard errors: 8% apart near the usual 2, and up
-// to 14, which is beyond the 95% value for one degree of freedom. The last has no limit.
-constexpr double kLevelsPerUnit = 13.75;
-constexpr int kLastLevel = kProfileLevels - 1;
 // Gaps that together are this many times shorter than their distance from the knot count as one.
 constexpr int kFineness = 24;
 // The grid has places at the ends for about 1, 1.4 and 1.9 standard errors, and others spread out.
@@ -21,22 +17,6 @@ constexpr int kPlacesPerSegment = 12;
 constexpr int kMostSpreadPlaces = 96;
 // Intervals of more standard errors are hardly asked for, and would slow the grid.
 constexpr double kMostGridErrors = 8.0;
-// Bands take in the chains within this many standard errors: those of a 95% band.
-constexpr double kBandErrors = 1.96;
-// Noise has more places to pull a weak bend to than Student's t allows for, so that 95% intervals
-// would cover only 89% to 92% in simulation. They get this much more, by degrees as they grow from
-// the lower to the upper share of the two segments.
-constexpr double kWeakAllowance = 0.12;
-constexpr Interval kWeakShare{0.15, 0.4};
-
-const std::array<double, kLastLevel>& level_errors() {
-  static const auto errors = [] {
-    std::array<double, kLastLevel> values{};
-    for (int i = 0; i < kLastLevel; ++i) values[i] = std::sinh(i / kLevelsPerUnit);
-    return values;
-  }();
-  return errors;
-}
 
 /// The x between `inner` and `outer` at which joining the lines costs `rss`, which is more than it
 /// costs at the first and less than at the second.
@@ -61,10 +41,10 @@ double where_join_costs(const Line& left, const Line& right, double inner, doubl
 }
 
 /// The ends for knot j, in fine detail but only between its neighbours, which stay in their gaps.
-std::vector<double> profile_knot(const Table& table, const Knots& knots, int j, double variance) {
+std::vector<double> profile_bend(const Table& table, const Knots& knots, int j, double variance) {
   const Knot& knot = knots[j];
   const int begin = knots[j - 1].cell;
-  const int end = knots[j + 1].cell + (table.is_on_cell(knots[j + 1]) ? 1 : 0);
+  const int end = table.end_of(knots[j + 1]);
   const double least =
       joined_rss(table.range(begin, knot.cell), table.range(knot.cell, end), knot.x);
   const auto limit = [&](int level) {
@@ -124,6 +104,26 @@ std::vector<double> profile_knot(const Table& table, const Knots& knots, int j, 
   return places;
 }
 
+/// The same for a jump.
+std::vector<double> profile_jump(const Table& table, const Knots& knots, int j, double variance) {
+  const int begin = knots[j - 1].cell;
+  const int end = table.end_of(knots[j + 1]);
+  const auto rss = [&](int cell) {
+    return table.range(begin, cell).rss + table.range(cell, end).rss;
+  };
+  const double least = rss(knots[j].cell);
+  std::vector<double> ends(2 * kProfileLevels);
+  find_jump_ends(
+      {static_cast<std::size_t>(begin + 1),
+       static_cast<std::size_t>(knots[j].cell),
+       static_cast<std::size_t>(end - 1),
+       {knots.front().x, knots.back().x}},
+      [&](std::size_t cell) { return table[static_cast<int>(cell)].x; },
+      [&](std::size_t cell) { return (rss(static_cast<int>(cell)) - least) / variance; },
+      ends.data());
+  return ends;
+}
+
 /// Moves one side's `ends`, if given, out to the places at which the grid has a good enough chain.
 /// errors(place) is the rise in RSS there, in standard errors. Returns the places that set them.
 template <class Errors>
@@ -147,44 +147,43 @@ std::vector<int> widen_ends(const Knots& places, double estimate, bool below, co
   return records;
 }
 
-/// Raises the variances until the band holds a rival's own, with the errors that it has to spare.
-void take_in(const Table& table, const Knots& rival, double spare, double deviation,
-             const std::vector<double>& fitted, Profile& profile) {
-  const Sides sides(table, rival);
+/// Calls body(p, line) with the chain's line at each of the ascending x.
+template <class Body>
+void for_each_place(const Knots& knots, const Sides& sides, const std::vector<double>& x,
+                    const Body& body) {
   std::size_t p = 0;
-  for (int j = 0; j + 1 < static_cast<int>(rival.size()); ++j) {
+  for (int j = 0; j + 1 < static_cast<int>(knots.size()); ++j) {
     const Line line = sides.line(j);
-    for (; p < fitted.size() && profile.x[p] <= rival[j + 1].x; ++p) {
-      const double x = profile.x[p];
-      const double reach =
-          (std::abs(line(x) - fitted[p]) / deviation + spare * std::sqrt(line.variance(x))) /
-          kBandErrors;
-      if (reach < HUGE_VAL) profile.variances[p] = std::max(profile.variances[p], reach * reach);
-    }
+    for (; p < x.size() && x[p] <= knots[j + 1].x; ++p) body(p, line);
   }
 }
 
-double read_end(const double* levels, double errors) {
-  if (std::isnan(errors)) return errors;
-  const double position = std::asinh(errors) * kLevelsPerUnit;
-  if (position >= kLastLevel - 1) return levels[kLastLevel];
-  const int level = static_cast<int>(position);
-  const double share = position - level;
-  return levels[level] + (share * levels[level + 1] - share * levels[level]);
+/// Raises the variances until the band holds a rival's own, with the errors that it has to spare.
+void take_in(const Table& table, const Knots& rival, double spare, double deviation,
+             const std::vector<double>& fitted, Profile& profile) {
+  for_each_place(rival, Sides(table, rival), profile.x, [&](std::size_t p, const Line& line) {
+    const double x = profile.x[p];
+    const double reach =
+        (std::abs(line(x) - fitted[p]) / deviation + spare * std::sqrt(line.variance(x))) /
+        kBandErrors;
+    if (reach < HUGE_VAL) profile.variances[p] = std::max(profile.variances[p], reach * reach);
+  });
 }
 
 }  // namespace
 
-Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_points,
-                   double variance) {
+Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_points, double variance,
+                   const std::vector<double>& factors) {
   const int count = static_cast<int>(knots.size()) - 1;
   Profile profile;
   if (count == 1) return profile;
   Knots places = spread_places(table, std::min(kPlacesPerSegment * count, kMostSpreadPlaces));
   for (int j = 1; j < count; ++j) {
-    const std::vector<double> ends = profile_knot(table, knots, j, variance);
+    const std::vector<double> ends =
+        (knots[j].jumps ? profile_jump : profile_bend)(table, knots, j, variance * factors[j - 1]);
     profile.ends.insert(profile.ends.end(), ends.begin(), ends.end());
     places.push_back(knots[j]);
+    if (knots[j].jumps) continue;
     for (const int level : kLevelsOnGrid) {
       places.insert(places.end(),
                     {table.knot(ends[level]), table.knot(ends[kProfileLevels + level])});
@@ -194,20 +193,20 @@ Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_poin
 
   // Near a weak bend the other knots move far, which only a search over all of them can follow.
   const Sides sides(table, knots);
+  const double largest = variance * *std::max_element(factors.begin(), factors.end());
   Grid grid(table, std::move(places), knots, min_points,
-            sides.rss() + kMostGridErrors * kMostGridErrors * variance);
+            sides.rss() + kMostGridErrors * kMostGridErrors * largest);
+  for (const Knot& place : grid.places()) profile.x.push_back(place.x);
   std::vector<double> fitted;
-  for (int j = 0; j < count; ++j) {
-    const Line line = sides.line(j);
-    while (fitted.size() < grid.places().size() &&
-           grid.places()[fitted.size()].x <= knots[j + 1].x) {
-      fitted.push_back(line(profile.x.emplace_back(grid.places()[fitted.size()].x)));
-    }
-  }
+  for_each_place(knots, sides, profile.x,
+                 [&](std::size_t p, const Line& line) { fitted.push_back(line(profile.x[p])); });
   profile.variances.resize(fitted.size());
   for (int j = 1; j < count; ++j) {
+    if (knots[j].jumps) continue;
+    const double factor = factors[j - 1];
     const auto errors = [&](int place) {
-      return std::sqrt(std::max(0.0, grid.rss_through(j, place) - sides.rss()) / variance);
+      return std::sqrt(std::max(0.0, grid.rss_through(j, place) - sides.rss()) /
+                       (variance * factor));
     };
     for (const bool below : {true, false}) {
       double* ends = &profile.ends[(2 * j - (below ? 2 : 1)) * kProfileLevels];
@@ -215,23 +214,12 @@ Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_poin
       for (const int place : widen_ends(grid.places(), knots[j].x, below, errors, ends)) {
         const double spare = kBandErrors * kBandErrors - errors(place) * errors(place);
         if (spare < 0.0) continue;
-        take_in(table, grid.chain_through(j, place), std::sqrt(spare), std::sqrt(variance), fitted,
-                profile);
+        take_in(table, grid.chain_through(j, place), std::sqrt(spare * factor), std::sqrt(variance),
+                fitted, profile);
       }
     }
   }
   return profile;
-}
-
-Interval read_interval(const double* ends, Interval neighbours, double errors) {
-  const auto read = [ends](double at) {
-    return Interval{read_end(ends, at), read_end(ends + kProfileLevels, at)};
-  };
-  const Interval usual = read(kBandErrors);
-  const double share =
-      (usual.upper / 2 - usual.lower / 2) / (neighbours.upper / 2 - neighbours.lower / 2);
-  const double weakness = (share - kWeakShare.lower) / (kWeakShare.upper - kWeakShare.lower);
-  return read(errors * (1.0 + kWeakAllowance * std::clamp(weakness, 0.0, 1.0)));
 }
 
 }  // namespace fastcurve::core::segments

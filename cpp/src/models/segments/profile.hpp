@@ -1,11 +1,10 @@
 // The profile likelihood of a breakpoint, as a small table from which any interval can be read.
 #pragma once
 
+#include "models/segments/ends.hpp"
 #include "models/segments/table.hpp"
 
 namespace fastcurve::core::segments {
-
-inline constexpr int kProfileLevels = 48;
 
 struct Profile {
   /// For each knot, the outermost x below and then above it at which the RSS has risen by each
@@ -17,11 +16,9 @@ struct Profile {
   std::vector<double> variances;
 };
 
-/// `variance` is that of a point of weight 1.
-Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_points,
-                   double variance);
-
-/// The interval of so many standard errors, from the ends for a knot with these neighbours.
-Interval read_interval(const double* ends, Interval neighbours, double errors);
+/// `variance` is that of a point of weight 1. The noise makes that of each knot's place `factors`
+/// times the textbook's: (k - 1).
+Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_points, double variance,
+                   const std::vector<double>& factors);
 
 }  // namespace fastcurve::core::segments

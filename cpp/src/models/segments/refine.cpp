@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "models/segments/choose.hpp"
-#include "runtime/errors.hpp"
 
 namespace fastcurve::core::segments {
 namespace {
@@ -16,26 +15,22 @@ constexpr int kMostRefinements = 8;
 constexpr double kHarmlessBlur = 8.0;
 // Of the gap between two x. A knot so near one is off it only by rounding.
 constexpr double kSnap = 1e-11;
-
-void require_room(const Table& table, const Goal& goal) {
-  const int count = std::max(1, goal.segments);
-  const std::int64_t points = min_points_for(table, goal, count);
-  const std::int64_t distinct = table.distinct();
-  if (points - 1 > (distinct - 1) / count) {
-    refuse<Undetermined>("segments=", count, " with min_points=", points, " needs at least ",
-                         count * (static_cast<double>(points) - 1.0) + 1.0,
-                         " distinct x values, got ", distinct, "; lower segments or min_points");
-  }
-}
+// A share of the RSS that is only its rounding.
+constexpr double kHeldGain = 1e-12;
 
 /// About how much RSS these knots may owe to lying in cells that span a range of x.
 double blur_of(const Table& table, const Knots& knots) {
   const Sides sides(table, knots);
   double blur = 0.0;
   for (int j = 1; j + 1 < static_cast<int>(knots.size()); ++j) {
-    const double turn = sides.line(j).slope - sides.line(j - 1).slope;
-    const double spread = std::max(table[knots[j].cell - 1].spread, table[knots[j].cell].spread);
-    if (spread > 0.0) blur = std::max(blur, spread * turn * turn);
+    const Line left = sides.line(j - 1);
+    const Line right = sides.line(j);
+    const double turn = right.slope - left.slope;
+    const double step = knots[j].jumps ? right(knots[j].x) - left(knots[j].x) : 0.0;
+    for (const Line* cell : {&table[knots[j].cell - 1], &table[knots[j].cell]}) {
+      if (!(cell->spread > 0.0)) continue;
+      blur = std::max(blur, cell->spread * turn * turn + cell->weight * step * step / 4.0);
+    }
   }
   return blur;
 }
@@ -47,12 +42,13 @@ bool may_have_misled(double blur, double coarse_rss, const Table& table, const G
   if (!(blur > 0.0) || blur * static_cast<double>(goal.rows) < kHarmlessBlur * coarse_rss) {
     return false;
   }
-  const Moves moves(table, min_points_for(table, goal, chain.segments()));
+  const Moves moves(table, goal.min_points);
   const double least_worth = moves.removals(chain.knots).front().rss - chain.rss;
   return std::min(least_worth, coarse_rss) < kHarmlessBlur * blur;
 }
 
-/// Puts the knots on x that the caller's units can hold.
+}  // namespace
+
 void round_knots(const Source& source, Knots& knots) {
   const Table& table = source.table();
   for (std::size_t j = 1; j + 1 < knots.size(); ++j) {
@@ -62,22 +58,37 @@ void round_knots(const Source& source, Knots& knots) {
     for (const double end : {below, above}) {
       if (std::abs(x - end) < kSnap * (above - below)) x = end;
     }
-    knots[j] = table.knot(source.units().to_table(source.units().to_caller(x)));
+    x = source.units().to_table(source.units().to_caller(x));
+    if (knots[j].jumps) {
+      knots[j].x = x > below ? x : above;
+    } else {
+      knots[j] = table.knot(x);
+    }
   }
 }
 
-}  // namespace
+Knots held_knots(Source& source, const Goal& goal, Knots knots) {
+  source.table().make_room(knots, goal.min_points);
+  source.refine_around(knots);
+  for (int round = 0; round < kMostRefinements; ++round) {
+    const Moves moves(source.table(), goal.min_points, true);
+    knots = moves.polish(std::move(knots), kReach, kHeldGain).knots;
+    if (!source.refine_around(knots)) return knots;
+  }
+  do {
+    source.table().make_room(knots, goal.min_points);
+  } while (source.refine_around(knots));
+  return knots;
+}
 
-Knots searched_knots(Source& source, const Goal& goal) {
-  require_room(source.table(), goal);
-  Chain chain = search(source.table(), goal);
+Knots refined_knots(Source& source, const Goal& goal, Chain chain) {
   double blur = blur_of(source.table(), chain.knots);
   bool is_settled = true;
   for (int round = 0; source.refine_around(chain.knots) || !is_settled; ++round) {
     const Table& table = source.table();
     is_settled = true;
     if (round >= kMostRefinements) {
-      table.make_room(chain.knots, min_points_for(table, goal, chain.segments()));
+      table.make_room(chain.knots, goal.min_points);
       continue;
     }
     const double coarse_rss = chain.rss;
@@ -92,7 +103,6 @@ Knots searched_knots(Source& source, const Goal& goal) {
     chain.knots = table.placed(chain.knots);
     is_settled = false;
   }
-  round_knots(source, chain.knots);
   return chain.knots;
 }
 

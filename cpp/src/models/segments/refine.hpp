@@ -7,8 +7,13 @@
 
 namespace fastcurve::core::segments {
 
-/// Knots of the source's final table, on x that the caller's units can hold. Throws if the data has
-/// no room for the segments.
-Knots searched_knots(Source& source, const Goal& goal);
+/// Knots of the source's final table, from a chain that a search of its present one has found.
+Knots refined_knots(Source& source, const Goal& goal, Chain chain);
+
+/// The nearest local optimum to these knots, with as many of each kind.
+Knots held_knots(Source& source, const Goal& goal, Knots knots);
+
+/// Puts the knots on x that the caller's units can hold.
+void round_knots(const Source& source, Knots& knots);
 
 }  // namespace fastcurve::core::segments

@@ -6,8 +6,6 @@
 namespace fastcurve::core::segments {
 namespace {
 
-// Fewer points to a segment let it chase the noise of one of them.
-constexpr std::int64_t kDefaultMinPoints = 5;
 // The effort of the search. Ten times as much lowers the RSS of a few noisy problems in 100.
 constexpr int kHastyReach = 1;
 constexpr std::size_t kExchangedKnots = 5;
@@ -19,8 +17,8 @@ constexpr int kMostExchanges = 50;
 // A start is not worth a descent if its RSS is above the best by this share of the reducible RSS,
 // plus that of so many cells, plus this many times what the best start on its grid lost to the
 // grid's spacing.
-constexpr double kHopelessShare = 0.05;
-constexpr double kHopelessCells = 50.0;
+constexpr double kCeilingShare = 0.05;
+constexpr double kCeilingCells = 50.0;
 constexpr double kGridLossSpread = 4.0;
 // A knot that saves so many times the reducible RSS is not worth moving elsewhere.
 constexpr double kIndispensable = 3.0;
@@ -45,16 +43,11 @@ int grid_size(const Table& table, int segments) {
   return table.size() <= kFewCells ? std::max(count, kPlacesForFewCells) : count;
 }
 
-std::int64_t min_points_for(const Table& table, const Goal& goal, int segments) {
-  if (goal.min_points > 0) return goal.min_points;
-  return std::clamp<std::int64_t>(table.distinct() / segments, 2, kDefaultMinPoints);
-}
-
 Search::Search(const Table& table, const Goal& goal, int segments)
     : table_(table),
       goal_(goal),
       segments_(segments),
-      min_points_(min_points_for(table, goal, segments)),
+      min_points_(goal.min_points),
       moves_(table, min_points_) {}
 
 bool Search::try_start(const Knots& knots, int reach) {
@@ -100,7 +93,7 @@ void Search::explore() {
     places.insert(places.end(), pool_.begin(), pool_.end());
     add_near_knots(places);
     add_near_outliers(places);
-    if (!try_grid({table_, std::move(places), best_.knots, min_points_, hopeless()},
+    if (!try_grid({table_, std::move(places), best_.knots, min_points_, start_ceiling()},
                   rival_count(table_)))
       break;
   }
@@ -122,9 +115,9 @@ double Search::rough() const {
 }
 
 /// The RSS above which a start is not worth a descent.
-double Search::hopeless() const {
+double Search::start_ceiling() const {
   if (table_.size() <= kFewCells) return HUGE_VAL;
-  return best_.rss + reducible() * (kHopelessShare + kHopelessCells / table_.size());
+  return best_.rss + reducible() * (kCeilingShare + kCeilingCells / table_.size());
 }
 double Search::reducible() const { return std::max(0.0, best_.rss - table_.least_rss()); }
 
@@ -132,7 +125,7 @@ bool Search::try_grid(Grid grid, std::size_t rivals) {
   bool gained = false;
   double most_gain = 0.0;
   for (const Chain& rival : grid.rivals(rivals)) {
-    if (rival.rss > hopeless() + kGridLossSpread * most_gain) break;
+    if (rival.rss > start_ceiling() + kGridLossSpread * most_gain) break;
     if (rival.knots == best_.knots) continue;
     gained = try_start(rival.knots) || gained;
     if (most_gain == 0.0) most_gain = std::max(0.0, rival.rss - best_.rss);
@@ -145,12 +138,12 @@ bool Search::exchange() {
   std::vector<Chain> fewer = moves_.removals(best_.knots);
   fewer.resize(std::min(fewer.size(), kExchangedKnots));
   for (const Chain& rest : fewer) {
-    if (rest.rss > hopeless() + kIndispensable * reducible()) break;
+    if (rest.rss > start_ceiling() + kIndispensable * reducible()) break;
     std::vector<Chain> more = moves_.insertions(rest.knots);
     more.resize(std::min(more.size(), kPlacesPerExchange));
     for (const Chain& chain : more) {
       const bool is_new = std::abs(chain.rss - best_.rss) > best_.rss * rough();
-      if (is_new && chain.rss < hopeless() && try_start(chain.knots)) return true;
+      if (is_new && chain.rss < start_ceiling() && try_start(chain.knots)) return true;
     }
   }
   return false;
@@ -200,11 +193,14 @@ void Search::add_near_outliers(Knots& places) const {
   }
   const auto end = misses.begin() + std::min(kOutliers, table_.size());
   std::partial_sort(misses.begin(), end, misses.end());
+  const std::int64_t ample = std::max(min_points_, table_.prices().ample_points);
   for (auto miss = misses.begin(); miss != end; ++miss) {
     const Knot peak = table_.on(miss->second);
-    add_place(table_.latest_before(peak, min_points_), places);
     add_place(peak.cell, places);
-    add_place(table_.earliest_after(peak, min_points_), places);
+    for (const std::int64_t points : {min_points_, ample}) {
+      add_place(table_.latest_before(peak, points), places);
+      add_place(table_.earliest_after(peak, points), places);
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 // The search for the best places of a given number of knots on a table.
 #pragma once
 
+#include "models/segments/evidence.hpp"
 #include "models/segments/grid.hpp"
 #include "models/segments/moves.hpp"
 
@@ -14,14 +15,12 @@ inline constexpr int kFewSegments = 8;
 inline constexpr int kPatience = 3;
 
 struct Goal {
-  int segments;             // 0: choose
-  std::int64_t min_points;  // 0: the default
+  int segments;  // 0: choose
+  std::int64_t min_points;
   std::int64_t rows;
   double rss_floor;  // an RSS this low is as good as none
+  Evidence noise;
 };
-
-/// The distinct x that each of so many segments must cover.
-std::int64_t min_points_for(const Table& table, const Goal& goal, int segments);
 
 /// How many places a grid for so many segments should have.
 int grid_size(const Table& table, int segments);
@@ -52,7 +51,7 @@ class Search {
  private:
   bool is_exact() const;
   double rough() const;
-  double hopeless() const;
+  double start_ceiling() const;
   double reducible() const;
   bool try_grid(Grid grid, std::size_t rivals);
   bool exchange();

@@ -89,14 +89,14 @@ bool Source::sum_segments(const std::vector<double>& knots, double least_rss_sha
     lines.push_back(*line);
   }
   is_coarse_ = true;
-  table_ = std::make_unique<Table>(std::move(lines), std::vector<std::int64_t>{}, units_.domain);
+  table_ = std::make_shared<Table>(std::move(lines), std::vector<std::int64_t>{}, units_.domain);
   return true;
 }
 
 // The bins depend neither on the order of the rows nor on their units, so nor does the search.
 void Source::read(const Survey& found, std::int64_t min_points) {
   if (static_cast<std::size_t>(found.n) <= kMostSortedRows) {
-    table_ = std::make_unique<Table>(collect_all(rows_, units_), std::vector<std::int64_t>{},
+    table_ = std::make_shared<Table>(collect_all(rows_, units_), std::vector<std::int64_t>{},
                                      units_.domain);
   } else if (min_points > kMostUncountedMinPoints) {
     fill_ranked_bins(spaced_by_rank(rows_, found, found.n));
@@ -151,8 +151,17 @@ void Source::fill_ranked_bins(const std::vector<double>& x) {
 }
 
 void Source::tabulate_bins() {
-  table_ = std::make_unique<Table>(bins_->table());
+  table_ = std::make_shared<Table>(bins_->table());
+  table_->charge(prices_);
   is_coarse_ = bins_->has_closed();
+}
+
+void Source::charge(const Prices& prices) { table_->charge(prices_ = prices); }
+
+Table Source::thinned(const Knots& knots) const {
+  Table table = bins_->thinned(*table_, knots);
+  table.charge(prices_);
+  return table;
 }
 
 int Source::rows_per_bin() const { return static_cast<int>(rows_.size() / kBins); }

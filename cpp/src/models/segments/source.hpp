@@ -16,6 +16,11 @@ class Source {
 
   const Units& units() const { return units_; }
   const Table& table() const { return *table_; }
+  /// The table as it is now, for use after the rows are gone.
+  std::shared_ptr<const Table> shared_table() const { return table_; }
+
+  /// For this table and all later ones.
+  void charge(const Prices& prices);
 
   /// Whether some cells are sums over a range of x.
   bool is_coarse() const { return is_coarse_; }
@@ -28,7 +33,7 @@ class Source {
   bool refine_around(Knots& knots);
 
   /// A far smaller table that is as fine near these knots. Only after a refinement.
-  Table thinned(const Knots& knots) const { return bins_->thinned(*table_, knots); }
+  Table thinned(const Knots& knots) const;
 
  private:
   void read(const Survey& found, std::int64_t min_points);
@@ -40,7 +45,8 @@ class Source {
   const Rows& rows_;
   Units units_;
   std::unique_ptr<Bins> bins_;
-  std::unique_ptr<Table> table_;
+  std::shared_ptr<Table> table_;
+  Prices prices_;
   bool is_coarse_ = false;
 };
 

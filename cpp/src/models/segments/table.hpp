@@ -1,8 +1,10 @@
 // The data in order of x, as the search sees it, and the cost of a chain of knots on it.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "fastcurve/core/curve.hpp"
@@ -14,7 +16,9 @@ struct Knot {
   double x = 0.0;
   int cell = 0;  // the first that lies at or beyond x, and so belongs to the segment on the right
 
-  friend bool operator==(const Knot& a, const Knot& b) { return a.x == b.x; }
+  bool jumps = false;  // the lines on its two sides need not meet
+
+  friend bool operator==(const Knot& a, const Knot& b) { return a.x == b.x && a.jumps == b.jumps; }
 };
 
 /// Ascending, the ends of the data included.
@@ -25,6 +29,20 @@ struct Chain {
   double rss = HUGE_VAL;
 
   int segments() const { return static_cast<int>(knots.size()) - 1; }
+};
+
+/// What a chain pays for being less plain. While a table has prices, every `rss` of a chain on it
+/// includes them.
+struct Prices {
+  double jump = HUGE_VAL;  // more than a bend
+  /// For each distinct x by which a segment falls short of `ample_points`. No price buys a short
+  /// segment on a lone outlier.
+  double missing_point = 0.0;
+  std::int64_t ample_points = 0;
+  /// The factor on both prices at an x, if the noise is uneven.
+  std::function<double(double)> level;
+  /// The curve may not leave this range of y between two cells.
+  Interval swing{-HUGE_VAL, HUGE_VAL};
 };
 
 /// A cell is the rows at one x or, in large data, a run of x that is taken to lie at its mean.
@@ -41,15 +59,46 @@ class Table {
 
   /// The cells [begin, end), in logarithmic time. Not for several threads at once.
   Line range(int begin, int end) const;
-  Line between(const Knot& a, const Knot& b) const { return range(a.cell, b.cell); }
+  /// The points of a segment, with its price.
+  Line between(const Knot& a, const Knot& b) const {
+    Line line = range(a.cell, b.cell);
+    line.rss += short_price(a.cell, end_of(b));
+    return line;
+  }
+  /// What the chain up to a knot, whose last line this is, means to the segment beyond.
+  Line across(const Line& line, const Knot& knot) const {
+    if (!knot.jumps) return line.seen_from(knot.x);
+    return {0.0, knot.x, 0.0, 0.0, 0.0, line.rss + jump_price(knot.cell)};
+  }
+
+  const Prices& prices() const { return prices_; }
+  void charge(Prices prices);
+  bool allows_jumps() const { return prices_.jump < HUGE_VAL; }
+  double jump_price(int cell) const { return prices_.jump * level(cell); }
+  /// Of a segment that covers the cells [begin, end).
+  double short_price(int begin, int end) const {
+    const std::int64_t missing = prices_.ample_points - (before_[end] - before_[begin]);
+    return missing > 0 ? price_of_missing(missing, begin, end) : 0.0;
+  }
+  bool swings(double y) const { return y < prices_.swing.lower || y > prices_.swing.upper; }
+  /// The same cells and prices, with each weight divided by the level of the noise.
+  Table evened() const;
 
   Knot first() const { return {domain_.lower, 0}; }
   Knot last() const { return {domain_.upper, size_}; }
   Knot on(int cell) const { return {x_[cell], cell}; }
+  /// Midway between this cell and the one before.
+  Knot jump_to(int cell) const;
   Knot knot(double x) const;
   /// The same knots, from another table of the same data.
   Knots placed(Knots knots) const;
-  bool is_on_cell(const Knot& knot) const { return knot.cell < size_ && x_[knot.cell] == knot.x; }
+  bool is_on_cell(const Knot& knot) const {
+    return knot.cell < size_ && x_[knot.cell] == knot.x && !knot.jumps;
+  }
+  /// The end of the cells that a segment up to this knot covers.
+  int end_of(const Knot& knot) const { return knot.cell + (is_on_cell(knot) ? 1 : 0); }
+  /// Makes each knot a jump or a bend, whichever costs less, and leaves it where it is.
+  void choose_kinds(Knots& knots) const;
 
   /// The nearest cell at which a segment from `a`, or to `b`, covers `points` distinct x. It is
   /// size(), or -1, if there is none.
@@ -57,10 +106,11 @@ class Table {
   int latest_before(const Knot& b, std::int64_t points) const;
 
   /// Moves knots as little as it takes for each segment to cover `points` distinct x, which the
-  /// data must allow.
+  /// data must allow. Jumps go to the middle of their gaps.
   void make_room(Knots& knots, std::int64_t points) const;
 
   double rss(const Knots& knots) const;
+  double unpriced_rss(const Knots& knots) const;
 
  private:
   struct Known {
@@ -69,14 +119,27 @@ class Table {
     Line line;
   };
 
+  double price_of_missing(std::int64_t missing, int begin, int end) const;
+  bool is_lone_outlier(int cell) const;
+  double level(int cell) const {
+    return levels_.empty() ? 1.0 : levels_[std::min(cell, size_ - 1)];
+  }
+
   mutable std::vector<Known> known_;  // hashed: a search asks for the same ranges again and again
   int size_;
   Interval domain_;
   double least_rss_ = 0.0;
+  Prices prices_;
+  std::vector<int> outliers_;   // the cells that are lone ones, ascending
+  double total_ = 0.0;          // the RSS of a flat line, which no chain exceeds
+  std::vector<double> levels_;  // of each cell, if the noise is uneven
   std::vector<double> x_;
   std::vector<std::int64_t> before_;  // the distinct x before each cell, and in all
   std::vector<Line> tree_;            // node i merges 2i and 2i + 1; the cells come last
 };
+
+/// The first knot between two cells at which the curve leaves these limits, or 0.
+int first_swing(const Table& table, const Knots& knots, Interval limits);
 
 /// Each segment's own points, and what the rest of the chain means to it.
 struct Sides {

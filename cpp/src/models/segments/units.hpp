@@ -26,6 +26,12 @@ struct Units {
   /// Exact both ways for the data's x.
   double to_table(double x) const { return x * x_scale - x_shift; }
   double to_caller(double x) const { return (x + x_shift) / x_scale; }
+  double y_to_table(double value) const { return value * y.y_scale - y.level * y.y_scale; }
+  double y_to_caller(double value) const { return (value + y.level * y.y_scale) / y.y_scale; }
+  /// For a weight in the tiles of these rows.
+  double weight_scale(const Rows& rows) const {
+    return power_of_two(rows.weight_exponent() - y.weight_exponent);
+  }
 
   double x_scale;
   double x_shift;
