@@ -1,4 +1,4 @@
-"""Many small fits, against NumPy, xarray, pandas and polars-ds."""
+"""Many small fits, against NumPy, SciPy, xarray, pandas, polars-ds and loops of single fits."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,6 +8,8 @@ import pandas as pd
 import polars as pl
 import polars_ds
 import xarray as xr
+from scipy.interpolate import make_smoothing_spline
+from scipy.optimize import curve_fit
 
 import fastcurve as fc
 import fastcurve.xarray
@@ -17,7 +19,9 @@ X = np.linspace(0, 1, 120)
 
 
 def cube(series: int) -> np.ndarray:
-    return noisy_sine(np.broadcast_to(X[:, None], (len(X), series)))
+    """Lines in white noise. A curve that the degree cannot follow would look like correlation."""
+    rng = np.random.default_rng(0)
+    return X[:, None] * rng.normal(size=series) + rng.normal(0, 0.2, (len(X), series))
 
 
 def normal_equations(y: np.ndarray, degree: int) -> np.ndarray:
@@ -47,6 +51,17 @@ def shared_cases() -> Iterator[Case]:
                 {"polyfit": partial(np.polyfit, X, columns, degree)},
                 target,
             )
+    wavy = y + np.sin(6 * X)[:, None]
+    for noise in ("auto", "independent"):
+        ours = partial(fc.fit_polynomial_batch, X, wavy, 1, noise=noise)
+        name = f"1e5 series of 120 with correlated residuals, degree 1, noise={noise}"
+        yield Case(name, ours, {"polyfit": partial(np.polyfit, X, wavy, 1)}, 20)
+    short, logarithmic = (
+        cube(10**6 // 8).reshape(15, -1)[:14],
+        np.repeat(10.0 ** np.arange(-3, 4), 2),
+    )
+    ours, even = (partial(fc.fit_polynomial_batch, x, short, 3) for x in (logarithmic, X[:14]))
+    yield Case("1e6 cubics on tenfold dilutions", ours, {"even x": even}, 1 / 3)
 
 
 def gap_cases() -> Iterator[Case]:
@@ -81,12 +96,75 @@ def group_cases(order: str) -> Iterator[Case]:
     yield Case(name, ours, {"polars-ds": with_polars}, 8)
     yield Case(f"{name}, pandas", ours, {"groupby.apply": with_pandas}, 50)
 
+    def with_bincount() -> object:
+        n, sx, sy, sxx, sxy = (np.bincount(labels, w) for w in (None, x, y, x * x, x * y))
+        slopes = (n * sxy - sx * sy) / (n * sxx - sx * sx)
+        return (sy - slopes * sx) / n, slopes
+
+    name = f"1e6 {order} rows in 2e4 groups, degree 1"
+    ours = partial(fc.fit_polynomial_batch, x, y, 1, groups=labels)
+    yield Case(name, ours, {"five bincounts": with_bincount}, 2)
+
+
+def spline_cases() -> Iterator[Case]:
+    x = np.linspace(0, 1, 200)
+    y = noisy_sine(np.tile(x, (10**4, 1)))
+    for what, knots in (("", None), (", a knot at every x", x)):
+        smooth = partial(fc.fit_batch, fc.fit_spline, x, y, axis=1, smoothing=1e-3, knots=knots)
+        yield Case(
+            f"1e4 splines of 200 with their values{what}",
+            lambda smooth=smooth: smooth().fitted(x),
+            {"SciPy": lambda: make_smoothing_spline(x, y, lam=1e-3, axis=1)(x)},
+            4,
+        )
+
+
+def loop_cases() -> Iterator[Case]:
+    y = noisy_sine(np.tile(X, (200, 1)))
+    for method, options in (
+        (fc.fit_polynomial, {"degree": "auto"}),
+        (fc.fit_polynomial, {"degree": 3, "robust": True}),
+        (fc.fit_polynomial, {"degree": 3, "quantile": 0.9}),
+        (fc.fit_spline, {}),
+        (fc.fit_spline, {"edf": 8, "robust": True}),
+        (fc.fit_segments, {"segments": 3}),
+        (fc.fit_segments, {}),
+        (fc.fit_median_spline, {}),
+    ):
+        single = partial(method, X, **options)
+        yield Case(
+            f"200 series of 120, {method.__name__} {options or ''}".strip(),
+            partial(fc.fit_batch, method, X, y, axis=1, **options),
+            {"a loop": lambda single=single: list(map(single, y))},
+            1.7,
+        )
+
+
+def formula_cases() -> Iterator[Case]:
+    rng, x = np.random.default_rng(3), np.linspace(0, 5, 50)
+
+    def decay(x: np.ndarray, a: float, tau: float, c: float) -> np.ndarray:
+        return a * np.exp(-x / tau) + c
+
+    start = (3.0, 1.2, 0.5)
+    y = decay(x, *rng.uniform(0.8, 1.2, (3, 10**4, 1)) * np.reshape(start, (3, 1, 1)))
+    y += rng.normal(0, 0.05, y.shape)
+    yield Case(
+        "1e4 formulas of 50, a decay",
+        lambda: fc.fit_batch(fc.fit_model, x, y, decay, start=start, axis=1).coef,
+        {"curve_fit loop": lambda: [curve_fit(decay, x, one, start) for one in y]},
+        30,
+    )
+
 
 def cases() -> Iterator[Case]:
     yield from shared_cases()
     yield from gap_cases()
     yield from group_cases("shuffled")
     yield from group_cases("sorted")
+    yield from spline_cases()
+    yield from loop_cases()
+    yield from formula_cases()
 
 
 if __name__ == "__main__":

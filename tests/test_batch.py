@@ -14,8 +14,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 import fastcurve as fc
 from exact import FAMILIES, digits, exact_fit, make_data, probes
 
-GENERAL_SOLVER = 3  # the route of a series that is fitted alone, a hundred times more slowly
-
 
 def assert_same_fit(found, alone, x):
     """Coefficients are compared on their own scale, or that of their errors if it is larger."""
@@ -131,7 +129,7 @@ def test_quiet_series_keep_the_digits_of_rss(noise, degree, ridge):
     y[7, 1::2] = np.nan
     options = {"weights": weights, "ridge": ridge, "nan_policy": "omit"}
     batch = assert_matches_single_fits(x, y, degree, **options)
-    assert (batch._core.route != GENERAL_SOLVER).all()
+    assert batch._core.fitted_alone == 0
     for i in (0, 1, 18):
         used = ~np.isnan(y[:, i])
         exact = exact_fit(x[used], y[used, i], degree, weights=weights[used], ridge=ridge)
@@ -145,7 +143,7 @@ def test_exact_and_constant_series_need_no_general_solver(degree, ridge):
     y = np.vander(x, 4) @ np.random.default_rng(0).normal(size=(4, 20))
     y[:, ::2], y[:, ::4] = 273.15, 0
     batch = fc.fit_polynomial_batch(x, y, degree, ridge=ridge)
-    assert (batch._core.route != GENERAL_SOLVER).all()
+    assert batch._core.fitted_alone == 0
     assert not np.r_[batch.coef[0], batch.stderr[0], batch.rss[0]].any()
     for i in (1, 2):
         exact = exact_fit(x, y[:, i], degree, ridge=ridge)
@@ -356,7 +354,7 @@ OMIT = {"nan_policy": "omit"}
         ({"axis": 3}, ValueError, "axis must be between -3 and 2"),
         ({"y": 1.0}, ValueError, "y must have at least one dimension"),
         ({"ridge": -1}, ValueError, "ridge"),
-        ({"degree": "auto"}, TypeError, "degree must be an integer"),
+        ({"degree": "best"}, TypeError, "degree must be an integer"),
         ({"y": spoiled(1) * 1j}, TypeError, "y must hold real numbers"),
         ({"time_unit": np.timedelta64(1, "h")}, TypeError, "time_unit is for dates"),
     ],
@@ -387,7 +385,7 @@ def test_a_signal_stops_a_long_call(ridge):
     x = np.arange(len(y))
 
     def interrupt_the_core(number, frame):
-        if "fit_grid" in traceback.extract_stack(frame)[-1].line:
+        if "_core.fit_batch" in traceback.extract_stack(frame)[-1].line:
             signal.setitimer(signal.ITIMER_REAL, 0)
             raise KeyboardInterrupt
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastcurve as fc
-from fastcurve import _polyfit
+from fastcurve._fits import polyfit as _polyfit
 
 X = np.linspace(-1, 2, 9)
 Y = np.cos(2 * X)

@@ -8,7 +8,7 @@ import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastcurve as fc
-from fastcurve.xarray import evaluate, fit_polynomial
+from fastcurve.xarray import evaluate, fit, fit_polynomial
 
 
 def cube(t):
@@ -142,3 +142,30 @@ def test_x_may_be_any_one_dimensional_coordinate():
 def test_bad_arguments_are_refused_at_once(change, error, message):
     with pytest.raises(error, match=message):
         fit_polynomial(**{"data": cube(np.arange(9)).chunk(), "dim": "t", "degree": 1, **change})
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+@pytest.mark.parametrize(
+    ("method", "options", "over"),
+    [
+        (fc.fit_polynomial, {"degree": 1, "robust": True}, "degree"),
+        (fc.fit_polynomial, {"degree": "auto"}, None),
+        (fc.fit_spline, {"knots": np.array(["2024-01-15"], "M8[D]"), "smoothing": 0}, None),
+        (fc.fit_segments, {"segments": 2}, "parameter"),
+        (fc.fit_median_spline, {}, None),
+    ],
+)
+def test_any_method_gives_fitted_values_shaped_like_the_data(method, options, over, lazy):
+    data = cube(pd.date_range("2024-01-01", periods=30)).transpose("lat", "t", "lon")
+    data[0, :, 0] = np.nan
+    with dask.config.set(scheduler=refuse_to_compute):
+        result = fit(method, data.chunk(lat=2, t=10) if lazy else data, "t", **options)
+    assert (result.fitted.chunks is not None) == lazy
+    result = result.compute()
+    assert result.fitted.dims == data.dims
+    xr.testing.assert_identical(result.fitted.t.reset_coords(drop=True), data.t)
+    assert (result.ok.sum(), result.fitted[0, :, 0].count()) == (11, 0)
+    alone = method(data.t, data[2, :, 1], nan_policy="omit", **options)
+    assert_allclose(result.fitted[2, :, 1], alone(data.t), rtol=1e-9)
+    assert_allclose([result.edf[2, 1], result.rss[2, 1]], [alone.edf, alone.rss], rtol=1e-9)
+    assert result.pvalues.dims == ("lat", "lon", over) if over else "coef" not in result

@@ -4,87 +4,22 @@
 
 #include "bindings.hpp"
 #include "fastcurve/core/labels.hpp"
+#include "fastcurve/core/newton_forms.hpp"
 
 namespace fastcurve::bindings {
 namespace {
 
-using Shape = std::vector<py::ssize_t>;
-template <class T>
-using Contiguous = py::array_t<T, py::array::c_style>;
+using core::Batch;
+using Integers = py::array_t<std::int64_t, kPlain | py::array::forcecast>;
 
-Shape joined(Shape shape, std::initializer_list<py::ssize_t> more) {
-  shape.insert(shape.end(), more);
-  return shape;
-}
-
-/// The memory of an array that must have this many entries.
-template <class T>
-T* entries(const Contiguous<T>& array, std::size_t count) {
-  if (static_cast<std::size_t>(array.size()) != count) {
-    throw py::value_error("the batch is damaged: an array has the wrong size");
-  }
-  return const_cast<T*>(array.data());
-}
-
-/// Owns the arrays that a core::Batch points to.
-struct BatchArrays {
-  int degree;
-  double ridge;
-  std::string weighting;
-  Contiguous<double> coef;
-  Contiguous<double> standard_errors;
-  Contiguous<double> rss;
-  Contiguous<std::int64_t> n;
-  Contiguous<std::uint8_t> route;
-  Contiguous<double> curves;
-  Contiguous<double> designs;
-  Contiguous<double> hard;
-
-  core::Batch view() const {
-    if (degree < 0 || degree > core::kMaxDegree) throw py::value_error("degree is out of range");
-    const std::size_t terms = degree + 1;
-    const auto size = static_cast<std::size_t>(route.size());
-    return {degree,
-            ridge,
-            to_weighting(weighting),
-            size,
-            entries(coef, size * terms),
-            entries(standard_errors, size * terms),
-            entries(rss, size),
-            entries(n, size),
-            entries(route, size),
-            entries(curves, size * (terms + 1)),
-            entries(designs, (size + 1) * core::Batch::design_size(degree)),
-            hard.data(),
-            static_cast<std::size_t>(hard.size())};
-  }
+/// With the labels that it borrows.
+struct OwnedGroups {
+  Integers row_labels;
+  core::Groups groups;
 };
 
-/// New arrays for series of this shape, which fit(their view) fills from this many points.
-template <class Fit>
-BatchArrays filled(const Shape& shape, int degree, double ridge, core::Weighting weighting,
-                   std::size_t points, const Fit& fit) {
-  Contiguous<std::uint8_t> route(shape);
-  const auto design_size = static_cast<py::ssize_t>(core::Batch::design_size(degree));
-  BatchArrays arrays{degree,
-                     ridge,
-                     weighting_name(weighting),
-                     Contiguous<double>(joined(shape, {degree + 1})),
-                     Contiguous<double>(joined(shape, {degree + 1})),
-                     Contiguous<double>(shape),
-                     Contiguous<std::int64_t>(shape),
-                     route,
-                     Contiguous<double>(joined(shape, {degree + 2})),
-                     Contiguous<double>({route.size() + 1, design_size}),
-                     Contiguous<double>(0)};
-  const core::Batch batch = arrays.view();
-  const std::vector<double> hard = without_gil(points, [&] { return fit(batch); });
-  if (!hard.empty()) arrays.hard = to_array(hard);
-  return arrays;
-}
-
 /// The arrays of `data` broadcast against y, and have the rows as their last axis.
-core::SeriesGrid to_grid(const py::tuple& data) {
+core::Series to_grid(const py::tuple& data) {
   const auto y = data[1].cast<py::array>();
   const py::ssize_t last = y.ndim() - 1;
   std::array<py::object, 5> first;
@@ -95,7 +30,7 @@ core::SeriesGrid to_grid(const py::tuple& data) {
     first[index] =
         py::array(array.dtype(), {array.shape(last)}, {array.strides(last)}, array.data(), array);
   }
-  core::SeriesGrid grid{
+  core::Series grid{
       to_data(py::make_tuple(first[0], first[1], first[2], first[3], first[4], data[5])), {}};
   for (py::ssize_t axis = 0; axis < last; ++axis) {
     const auto stride = [&](int index) -> std::ptrdiff_t {
@@ -109,64 +44,108 @@ core::SeriesGrid to_grid(const py::tuple& data) {
   return grid;
 }
 
-void register_arrays(py::module_& module) {
-  using Reals = Contiguous<double>;
-  py::class_<BatchArrays>(module, "Batch")
-      .def(py::init<int, double, std::string, Reals, Reals, Reals, Contiguous<std::int64_t>,
-                    Contiguous<std::uint8_t>, Reals, Reals, Reals>(),
-           "degree"_a, "ridge"_a, "weighting"_a, "coef"_a, "stderr"_a, "rss"_a, "n"_a, "route"_a,
-           "curves"_a, "designs"_a, "hard"_a)
-      .def_readonly("degree", &BatchArrays::degree)
-      .def_readonly("ridge", &BatchArrays::ridge)
-      .def_readonly("weighting", &BatchArrays::weighting)
-      .def_readonly("coef", &BatchArrays::coef)
-      .def_readonly("stderr", &BatchArrays::standard_errors)
-      .def_readonly("rss", &BatchArrays::rss)
-      .def_readonly("n", &BatchArrays::n)
-      .def_readonly("route", &BatchArrays::route)
-      .def_readonly("curves", &BatchArrays::curves)
-      .def_readonly("designs", &BatchArrays::designs)
-      .def_readonly("hard", &BatchArrays::hard)
-      .def("fit",
-           [](const BatchArrays& arrays, std::size_t series) { return arrays.view().fit(series); })
-      .def("designs_in_use",
-           [](const BatchArrays& arrays) {
-             const core::Batch batch = arrays.view();
-             py::array_t<bool> used(static_cast<py::ssize_t>(batch.size + 1));
-             bool* out = used.mutable_data();
-             for (std::size_t row = 0; row <= batch.size; ++row) out[row] = batch.uses_design(row);
-             return used;
+/// (series, ...)
+template <class T, class... Sizes>
+py::array_t<T> one_for_each(const Batch& batch, Sizes... more) {
+  return py::array_t<T>(std::vector<std::size_t>{batch.size(), static_cast<std::size_t>(more)...});
+}
+
+Batch of_fits(const std::vector<std::shared_ptr<core::Fit>>& fits,
+              const std::vector<std::string>& reasons, const std::vector<std::int64_t>& n,
+              std::vector<std::string> names) {
+  if (reasons.size() != fits.size()) throw py::value_error("each series needs one reason");
+  std::vector<core::Outcome> outcomes(fits.size());
+  for (std::size_t series = 0; series < fits.size(); ++series) {
+    outcomes[series] = {fits[series], reasons[series]};
+  }
+  return {outcomes, n, std::move(names)};
+}
+
+py::dict statistics_of(const Batch& batch) {
+  auto ok = one_for_each<bool>(batch);
+  auto n = one_for_each<std::int64_t>(batch);
+  auto reals = py::array_t<double>(std::vector<std::size_t>{4, batch.size()});
+  const std::size_t size = batch.size();
+  without_gil(
+      size, [&, flags = ok.mutable_data(), counts = n.mutable_data(), out = reals.mutable_data()] {
+        for (std::size_t series = 0; series < size; ++series) {
+          const core::Statistics own = batch.statistics(series);
+          flags[series] = batch.ok(series);
+          counts[series] = own.n;
+          out[series] = own.edf;
+          out[size + series] = own.rss;
+          out[2 * size + series] = own.residual_std;
+          out[3 * size + series] = own.r_squared;
+        }
+      });
+  const auto row = [&](int index) -> py::object { return reals[py::int_(index)]; };
+  return py::dict("ok"_a = ok, "n"_a = n, "edf"_a = row(0), "rss"_a = row(1),
+                  "residual_std"_a = row(2), "r_squared"_a = row(3));
+}
+
+py::array_t<double> parameters_of(const Batch& batch) {
+  using Table = std::shared_ptr<const double[]>;
+  const Table table = without_gil([&] { return batch.parameters(); });
+  const py::capsule owner(new Table(table), [](void* held) { delete static_cast<Table*>(held); });
+  return py::array_t<double>({batch.size(), batch.parameter_names().size()}, table.get(), owner);
+}
+
+void register_results(py::module_& module) {
+  py::classh<Batch>(module, "Batch")
+      .def(py::init(&of_fits))
+      .def_property_readonly("fitted_alone", &Batch::fitted_alone)
+      .def("reason", &Batch::reason)
+      .def("fit", [](const Batch& batch,
+                     std::size_t series) { return without_gil([&] { return batch.fit(series); }); })
+      .def("statistics", &statistics_of)
+      .def_property_readonly("parameter_names", &Batch::parameter_names)
+      .def_property_readonly("has_common_parameters", &Batch::has_common_parameters)
+      .def("parameters", &parameters_of)
+      .def("standard_errors",
+           [](const Batch& batch) {
+             auto errors = one_for_each<double>(batch, batch.parameter_names().size());
+             auto freedom = one_for_each<double>(batch, batch.parameter_names().size());
+             without_gil([&, first = errors.mutable_data(), second = freedom.mutable_data()] {
+               batch.standard_errors(first, second);
+             });
+             return py::make_tuple(errors, freedom);
            })
       .def("newton_forms",
-           [](const BatchArrays& arrays) {
-             const core::Batch batch = arrays.view();
-             Reals forms(joined(shape_of(arrays.route), {3, batch.degree + 1}));
-             without_gil(batch.size, [&, out = forms.mutable_data()] { batch.newton_forms(out); });
+           [](const Batch& batch, int degree) {
+             auto forms = one_for_each<double>(batch, 3, degree + 1);
+             without_gil(batch.size(), [&, out = forms.mutable_data()] {
+               core::write_forms(batch, degree, out);
+             });
              return forms;
            })
-      .def("__call__", [](const BatchArrays& arrays, const Doubles& x) {
-        const core::Batch batch = arrays.view();
-        Shape shape = shape_of(arrays.route);
-        shape.insert(shape.end(), x.shape(), x.shape() + x.ndim());
-        Reals values(std::move(shape));
-        without_gil(values.size(),
-                    [&, out = values.mutable_data()] { batch.evaluate(x.data(), x.size(), out); });
-        return values;
+      .def("evaluate",
+           [](const Batch& batch, const Doubles& x) {
+             auto values = one_for_each<double>(batch, x.size());
+             without_gil(values.size(), [&, out = values.mutable_data()] {
+               batch.evaluate(x.data(), x.size(), out);
+             });
+             return values;
+           })
+      .def("evaluate_rows", [](const Batch& batch, const Integers& series, const Doubles& x) {
+        if (series.size() != x.size()) throw py::value_error("each x needs one series");
+        return map_array(x, [&, own = series.data()](const double* in, std::size_t n, double* out) {
+          batch.evaluate_rows(own, in, n, out);
+        });
       });
 }
 
 }  // namespace
 
 void register_batch(py::module_& module) {
-  using Labels = py::array_t<std::int64_t, kPlain | py::array::forcecast>;
-  py::classh<core::Groups>(module, "Groups")
-      .def(py::init([](const Labels& labels, std::int64_t least, std::size_t range) {
+  py::classh<OwnedGroups>(module, "Groups")
+      .def(py::init([](const Integers& labels, std::int64_t least, std::size_t range) {
         const auto n = static_cast<std::size_t>(labels.size());
-        return without_gil(n,
-                           [&, in = labels.data()] { return core::Groups(in, n, least, range); });
+        return OwnedGroups{labels, without_gil(n, [&, in = labels.data()] {
+                             return core::Groups(in, n, least, range);
+                           })};
       }))
-      .def_property_readonly("labels", [](const core::Groups& groups) {
-        return Labels(static_cast<py::ssize_t>(groups.size()), groups.labels.data());
+      .def_property_readonly("labels", [](const OwnedGroups& owned) {
+        return Integers(static_cast<py::ssize_t>(owned.groups.size()), owned.groups.labels.data());
       });
 
   module.def("number_labels", [](const py::array& labels) {
@@ -174,28 +153,24 @@ void register_batch(py::module_& module) {
       throw py::value_error("labels must be contiguous");
     const auto n = static_cast<std::size_t>(labels.size());
     const auto width = static_cast<std::size_t>(labels.itemsize());
-    Labels codes(labels.size());
+    Integers codes(labels.size());
     const auto first_rows = without_gil(n, [&, in = labels.data(), out = codes.mutable_data()] {
       return core::number_labels(static_cast<const char*>(in), n, width, out);
     });
     return py::make_tuple(codes,
-                          Labels(static_cast<py::ssize_t>(first_rows.size()), first_rows.data()));
+                          Integers(static_cast<py::ssize_t>(first_rows.size()), first_rows.data()));
   });
 
-  register_arrays(module);
-  module.def("fit_grid", [](const py::tuple& data, int degree, double ridge) {
-    const core::SeriesGrid grid = to_grid(data);
-    Shape shape;
-    for (const auto& along : grid.dimensions) shape.push_back(static_cast<py::ssize_t>(along.size));
-    return filled(shape, degree, ridge, grid.first.weighting, grid.size() * grid.first.x.size,
-                  [&](const core::Batch& batch) { return core::fit_batch(grid, batch); });
-  });
-  module.def("fit_groups", [](const py::tuple& rows, const core::Groups& groups, int degree,
-                              double ridge) {
-    const core::Data data = to_data(rows);
-    return filled({static_cast<py::ssize_t>(groups.size())}, degree, ridge, data.weighting,
-                  data.x.size,
-                  [&](const core::Batch& batch) { return core::fit_batch(data, groups, batch); });
+  register_results(module);
+  module.def("fit_batch", [](const core::Model& model, const py::tuple& data,
+                             const OwnedGroups* owned, const py::object& report) {
+    const core::Series series =
+        owned != nullptr ? core::Series{to_data(data), {}, &owned->groups} : to_grid(data);
+    core::Progress progress;
+    if (!report.is_none()) {
+      progress = [&](std::size_t done) { with_gil([&] { return report(done).is_none(); }); };
+    }
+    return without_gil([&] { return core::fit_batch(model, series, progress); });
   });
   module.def("evaluate_forms", [](const Doubles& forms, const Doubles& x) {
     if (forms.ndim() != 3 || forms.shape(1) != 3 || forms.shape(2) == 0) {

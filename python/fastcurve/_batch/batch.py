@@ -1,97 +1,105 @@
-"""Many independent polynomial fits in one call."""
+"""The result of a batch."""
 
-import operator
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
-from .._fits.polynomial import PolynomialFit
-from .._input.arrays import Array, Floats, Mask, split_mask
-from .._input.axis import Axis, axis_from_state
-from .._input.grid import prepare_grid
-from .._input.labels import read_labels
-from .._input.options import real_number, whole_number
-from .._input.rows import NanPolicy, omits_nan, prepare
-from .._input.series_integers import check_grid_integers, check_grouped_integers
-from .._output.storage import VERSION, refuse_newer
+from .._fits.fit import Fit
+from .._input.arrays import Array, Floats, Mask, floats
+from .._input.axis import NUMBERS, Axis
+from .._output.storage import State, Storable
+from .._output.text import Report, Summarised, facts, report, table
+from .layout import Layout
+from .saving import load_series, series_state
+from .table import Columns
 
-_STORED = (
-    *("degree", "ridge", "weighting"),
-    *("coef", "stderr", "rss", "n", "route", "curves", "designs", "hard"),
-)
+_SHOWN_ROWS = 10
 
 
-class Results:
-    """A `_core.Batch` in a pickle."""
+class Batch(Storable, Summarised, kind="batch"):
+    """The result of `fit_batch`. It is immutable and keeps no reference to the data.
 
-    def __init__(self, core: _core.Batch) -> None:
-        self.core = core
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = {name: getattr(self.core, name) for name in _STORED}
-        used = self.core.designs_in_use()  # the other rows are uninitialised memory
-        return {**state, "designs": (used, self.core.designs[used])}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        used, rows = state["designs"]
-        designs = np.empty((len(used), rows.shape[1]))
-        designs[used] = rows
-        self.core = _core.Batch(**{**state, "designs": designs})
-
-
-class PolynomialBatch:
-    """The result of `fit_polynomial_batch`. It is immutable and keeps no reference to the data.
-
-    ``batch[i]`` is the `PolynomialFit` of one series. As in `numpy.ndarray.item`, the position is a
-    whole index, or one integer that counts through all the series.
+    ``batch[i]`` is the fit of one series. As in `numpy.ndarray.item`, the position is a whole
+    index, or one integer that counts through all the series.
     """
 
-    __slots__ = ("_axis", "_core", "_keys")
+    __slots__ = ("__weakref__", "_axis", "_columns", "_core", "_fits", "_layout", "_result")
 
-    def __init__(self, core: _core.Batch, axis: Axis, keys: Array | None) -> None:
-        self._core, self._axis, self._keys = core, axis, keys
+    def __init__(
+        self,
+        core: _core.Batch,
+        result: type[Fit],
+        axis: Axis,
+        layout: Layout,
+        fits: Sequence[Fit | None] | None = None,
+    ) -> None:
+        """`fits` are those of the core as Python has them, if they were made there."""
+        self._core, self._result, self._axis, self._layout = core, result, axis, layout
+        self._fits, self._columns = fits, Columns(core)
 
     @property
     def shape(self) -> tuple[int, ...]:
         """The shape of y without `axis`, or that of `keys`."""
-        return tuple(self._core.route.shape)
+        return self._layout.shape
 
     @property
     def keys(self) -> Array | None:
-        """The sorted distinct labels of `groups`; None for series along an axis."""
-        return None if self._keys is None else _read_only(self._keys)
+        """The sorted distinct labels of `groups`, with a field for each of several columns."""
+        return None if self._layout.keys is None else self._shaped(self._layout.keys.array)
 
     @property
-    def degree(self) -> int:
-        """The degree of every polynomial."""
-        return self._core.degree
-
-    @property
-    def coef(self) -> Floats:
-        """The coefficients of 1, x, x**2, ..., of shape ``(*shape, degree + 1)``."""
-        return _read_only(self._core.coef)
-
-    @property
-    def stderr(self) -> Floats:
-        """The standard errors of `coef`."""
-        return _read_only(self._core.stderr)
+    def ok(self) -> Mask:
+        """Whether its data determine each series' fit. The others have NaN; `table` says why."""
+        return self._statistic("ok")
 
     @property
     def n(self) -> NDArray[np.int64]:
         """The number of usable points in each series, fitted or not."""
-        return _read_only(self._core.n)
+        return self._statistic("n")
 
     @property
     def rss(self) -> Floats:
         """The weighted residual sum of squares of each series."""
-        return _read_only(self._core.rss)
+        return self._statistic("rss")
 
     @property
-    def ok(self) -> Mask:
-        """Whether each series has enough distinct x for a fit. The others have NaN."""
-        return np.asarray(self._core.route != 0)
+    def edf(self) -> Floats:
+        """The effective degrees of freedom of each fit."""
+        return self._statistic("edf")
+
+    @property
+    def residual_std(self) -> Floats:
+        """The `residual_std` of each fit."""
+        return self._statistic("residual_std")
+
+    @property
+    def r_squared(self) -> Floats:
+        """The `r_squared` of each fit."""
+        return self._statistic("r_squared")
+
+    @property
+    def parameter_names(self) -> tuple[str, ...]:
+        """The names that any of the fits gives its parameters, in the order of `coef`."""
+        return tuple(self._core.parameter_names)
+
+    @property
+    def coef(self) -> Floats:
+        """The parameters, of shape ``(*shape, count)``, if every fit has the same ones."""
+        return self._shaped(self._with_parameters("coef").parameters)
+
+    @property
+    def stderr(self) -> Floats:
+        """The standard errors of `coef`."""
+        return self._shaped(self._with_parameters("stderr").errors_and_freedom[0])
+
+    @property
+    def pvalues(self) -> Floats:
+        """The two-sided p-values of `coef`, against zero."""
+        return self._shaped(self._with_parameters("pvalues").pvalues)
 
     @property
     def origin(self) -> Any:
@@ -104,124 +112,127 @@ class PolynomialBatch:
         return self._axis.time_unit
 
     def __call__(self, x: ArrayLike) -> Floats:
-        """Return every curve at every x, of shape ``(*shape, *x.shape)``."""
-        return self._core(self._axis.numbers(x))
+        """Return every curve at every x, of shape ``(*shape, *x.shape)``. See also `fitted`."""
+        at = self._axis.numbers(x)
+        return self._core.evaluate(at).reshape(self.shape + at.shape)
+
+    def fitted(self, x: ArrayLike, *, groups: Any = None) -> Floats:
+        """Return the curves' values, laid out as the y that was fitted.
+
+        x is shared, or differs from series to series, and may have any length along `axis`. A batch
+        of groups needs each row's label in `groups`, and gives one number for each row.
+
+        Examples
+        --------
+        >>> import fastcurve as fc
+        >>> batch = fc.fit_batch(fc.fit_polynomial, [0, 1, 2], [[1, 5], [3, 4], [5, 3]], 1)
+        >>> batch.fitted([0, 1, 10])
+        array([[ 1.,  5.],
+               [ 3.,  4.],
+               [21., -5.]])
+        """
+        return self._layout.values(self._core, self._axis.numbers(x), groups)
+
+    def residuals(self, x: ArrayLike, y: ArrayLike, *, groups: Any = None) -> Floats:
+        """Return ``y - fitted(x)``, with NaN where either is missing or masked."""
+        values, observed = self.fitted(x, groups=groups), floats(y, "y")
+        if groups is not None and observed.shape == (len(values), 1):
+            observed = observed[:, 0]
+        if observed.shape != values.shape:
+            raise ValueError(f"y must have the shape {values.shape}, got {observed.shape}")
+        with np.errstate(all="ignore"):
+            return np.subtract(observed, values, out=values)
+
+    def get(self, key: Any) -> Any:
+        """Return the fit of one label, or of a tuple of labels; without groups, of a position."""
+        keys = self._layout.keys
+        return self[key] if keys is None else self._checked_fit(keys.find(key), repr(key))
+
+    def table(self) -> dict[str, Array]:
+        """Return columns with a row for each series, for a `DataFrame` of pandas or Polars.
+
+        They are the keys or positions, ``ok``, ``reason``, the statistics, and each parameter with
+        its ``_stderr``: NaN where a fit has no such parameter.
+        """
+        return self._columns.table(self._layout.labels(np.arange(len(self))))
+
+    def summary(self) -> Report:
+        """Return the first and last rows of `table`, for printing."""
+        half, size, ok = _SHOWN_ROWS // 2, len(self), self.ok.reshape(-1)
+        rows = (
+            [*range(size)] if size <= _SHOWN_ROWS else [*range(half + 1), *range(size - half, size)]
+        )
+        few = _core.Batch(  # the errors of all may take a while
+            [self._core.fit(row) if ok[row] else None for row in rows],
+            [self._core.reason(row) for row in rows],
+            self.n.reshape(-1)[rows].tolist(),
+            self.parameter_names,
+        )
+        columns = Columns(few).table(self._layout.labels(np.array(rows, int)))
+        shown = {
+            name: column
+            for name, column in columns.items()
+            if name not in ("reason", "rss") or name in self._layout.names
+        }
+        head = self._traits()
+        if self._axis is not NUMBERS:
+            head.update(origin=self.origin, time_unit=self._axis.unit_text)
+        note = (
+            "" if ok.all() else f"The first that is not ok: {self._core.reason(int(ok.argmin()))}."
+        )
+        return report([facts(type(self).__name__, head), table(shown, 5, _SHOWN_ROWS), note])
 
     def __len__(self) -> int:
-        return self._core.route.size
+        return math.prod(self.shape)
 
-    def __getitem__(self, position: int | tuple[int, ...]) -> PolynomialFit:
-        index, shape = (
-            (position, self.shape) if isinstance(position, tuple) else ((position,), (len(self),))
-        )
-        try:
-            index = tuple(map(operator.index, index))
-        except TypeError:
-            raise TypeError(f"a batch is indexed by integer position, got {position!r}") from None
-        if len(index) != len(shape) or not all(
-            -size <= i < size for i, size in zip(index, shape, strict=True)
-        ):
-            raise IndexError(f"there is no series {position} in a batch of shape {self.shape}")
-        series = 0
-        for i, size in zip(index, shape, strict=True):
-            series = series * size + i % size
-        if not self._core.route.item(series):
-            raise ValueError(
-                f"series {position} has no fit: it has {self._core.n.item(series)} usable "
-                f"points, with too few distinct x for degree {self.degree}; check batch.ok first"
-            )
-        return PolynomialFit(self._core.fit(series), self._axis)
+    def __getitem__(self, position: int | tuple[int, ...]) -> Any:
+        return self._checked_fit(self._layout.find(position), position)
 
     def __repr__(self) -> str:
-        fitted = f"{np.count_nonzero(self._core.route)} of {len(self)}"
-        return f"PolynomialBatch(degree={self.degree}, shape={self.shape}, ok={fitted})"
+        traits = ", ".join(f"{name}={value}" for name, value in self._traits().items())
+        return f"{type(self).__name__}({traits})"
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return VERSION, Results(self._core), self._axis.state(), self._keys
+    def _traits(self) -> dict[str, Any]:
+        ok = f"{np.count_nonzero(self.ok)} of {len(self)}"
+        return {"kind": self._result._kind, "shape": self.shape, "ok": ok}
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        refuse_newer(state[0])
-        _, results, axis, self._keys = state
-        self._core, self._axis = results.core, axis_from_state(axis)
+    def _fit(self, series: int) -> Any:
+        if self._fits is not None:
+            return self._fits[series]
+        return self._result(self._core.fit(series), self._axis)
 
+    def _checked_fit(self, series: int, name: object) -> Any:
+        if reason := self._core.reason(series):
+            raise ValueError(f"series {name} has no fit: {reason}; check batch.ok first")
+        return self._fit(series)
 
-def fit_polynomial_batch(
-    x: ArrayLike,
-    y: ArrayLike,
-    degree: int,
-    *,
-    axis: int = 0,
-    groups: ArrayLike | None = None,
-    ridge: float = 0.0,
-    weights: ArrayLike | None = None,
-    sigma: ArrayLike | None = None,
-    nan_policy: NanPolicy = "raise",
-    time_unit: Any = None,
-) -> PolynomialBatch:
-    """Fit a polynomial to each of many series, as `fit_polynomial` would to each alone.
+    def _shaped(self, column: Array) -> Array:
+        view = column.reshape(self.shape + column.shape[1:])
+        view.flags.writeable = False
+        return view
 
-    A series with too few distinct x gets NaN and ``ok == False``. Dates share one origin.
+    def _statistic(self, name: str) -> Array:
+        return self._shaped(self._columns.statistics[name])
 
-    Parameters
-    ----------
-    x : array_like
-        One-dimensional and shared by all series, or in the shape of y. It may hold dates.
-    y : array_like
-        Of any number of dimensions; one-dimensional with `groups`.
-    degree : int
-        From 0 to 100.
-    axis : int
-        The axis of y along which each series runs.
-    groups : array_like, optional
-        A label for each row, in any order: integers, text, categories or dates. The rows that share
-        a label are a series, and the results follow the sorted labels, given in ``keys``.
-    weights, sigma : array_like, optional
-        As for `fit_polynomial`, in the shape of x or of y.
-    ridge, nan_policy, time_unit
-        As for `fit_polynomial`.
+    def _with_parameters(self, name: str) -> Columns:
+        if not self._core.parameter_names:
+            raise AttributeError(f"this batch has no {name}, as none of its fits names parameters")
+        if not self._core.has_common_parameters:
+            raise AttributeError(
+                f"this batch has no {name}, as its fits differ in their parameters; use table()"
+            )
+        return self._columns
 
-    Returns
-    -------
-    PolynomialBatch
+    def _state(self) -> State:
+        fits = (self._fit(series) if ok else None for series, ok in enumerate(self.ok.flat))
+        return {
+            "axis": self._axis.state(),
+            **self._layout.state(),
+            **series_state(self._core, self._result, fits, self.n),
+        }
 
-    Examples
-    --------
-    >>> batch = fit_polynomial_batch([0, 1, 2], [[1, 5], [3, 4], [5, 3]], 1)
-    >>> batch.coef
-    array([[ 1.,  2.],
-           [ 5., -1.]])
-    >>> batch[1](10.0)
-    -5.0
-    >>> fit_polynomial_batch([0, 0, 1, 1], [1, 5, 3, 4], 1, groups=["b", "a", "b", "a"]).keys
-    array(['a', 'b'], dtype='<U1')
-    """
-    degree = whole_number(degree, "degree", 0, _core.MAX_DEGREE)
-    ridge = real_number(ridge, "ridge")
-    if groups is None:
-        data, x_axis = prepare_grid(x, y, axis, weights, sigma, nan_policy, time_unit)
-        check_grid_integers(data)
-        return PolynomialBatch(_core.fit_grid(data, degree, ridge), x_axis, None)
-
-    whole_number(axis, "with groups, axis", -1, 0)
-    labels = read_labels(groups, omits_nan(nan_policy))
-    if labels.unlabelled is not None:
-        y = _also_masked(y, labels.unlabelled)
-    data, x_axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
-    check_grouped_integers(data, labels)
-    return PolynomialBatch(_core.fit_groups(data, labels.rows, degree, ridge), x_axis, labels.keys)
-
-
-def _also_masked(y: Any, rows: Mask) -> Any:
-    values, mask = split_mask(y, "y")
-    if values.size != rows.size:
-        raise ValueError(
-            f"y and groups must have the same length, got {values.size} and {rows.size}"
-        )
-    rows = rows.reshape(values.shape)
-    return np.ma.array(values, mask=rows if mask is None else rows | mask)
-
-
-def _read_only(array: Array) -> Array:
-    view = array.view()
-    view.flags.writeable = False
-    return view
+    @classmethod
+    def _from_state(cls, state: State) -> "Batch":
+        layout = Layout.from_state(state)
+        core, result, axis, fits = load_series(state, math.prod(layout.shape))
+        return cls(core, result, axis, layout, fits)

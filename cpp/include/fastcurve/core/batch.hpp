@@ -1,93 +1,65 @@
-// Many independent polynomial fits in one call. Each series gets what CurveFitting would give it.
+// Many independent fits of any model in one call. Each series gets what `fit` would give it alone.
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
 #include <vector>
 
-#include "fastcurve/core/data.hpp"
-#include "fastcurve/core/polynomial_fit.hpp"
+#include "fastcurve/core/model.hpp"
+#include "fastcurve/core/series.hpp"
 
 namespace fastcurve::core {
 
-/// Series on a grid, all of one length, in C order.
-struct SeriesGrid {
-  /// How far a column moves from one series to the next along a dimension, in bytes. A column that
-  /// all series share has zeros.
-  struct Dimension {
-    std::size_t size = 1;
-    std::ptrdiff_t x = 0;
-    std::ptrdiff_t y = 0;
-    std::ptrdiff_t w = 0;
-    std::ptrdiff_t mask = 0;
-  };
+struct BatchContents;
 
-  Data first;  // the series at index (0, 0, ...)
-  std::vector<Dimension> dimensions;
+/// The fits of S series. Immutable and cheap to copy; it keeps no reference to the data. A series
+/// that is not `ok` has NaN for every number but its n.
+class Batch {
+ public:
+  /// From fits made elsewhere, with the number of usable rows of each series.
+  Batch(const std::vector<Outcome>& outcomes, const std::vector<std::int64_t>& n,
+        std::vector<std::string> parameter_names = {});
+  explicit Batch(std::shared_ptr<const BatchContents> contents);
 
   std::size_t size() const;
+  /// How many series no accelerator served, each of which took as long as a single fit.
+  std::size_t fitted_alone() const;
+
+  /// These four throw std::out_of_range for a series beyond the last.
+  bool ok(std::size_t series) const;
+  /// Why its rows determine no fit; empty if it is `ok`.
+  std::string reason(std::size_t series) const;
+  Statistics statistics(std::size_t series) const;
+  /// Of the model's own class of Fit. Throws Undetermined unless it is `ok`.
+  std::shared_ptr<const Fit> fit(std::size_t series) const;
+
+  /// The P names that any of the fits has.
+  const std::vector<std::string>& parameter_names() const;
+  /// Whether every fit has them all. If not, the tables below have NaN for those that one lacks.
+  bool has_common_parameters() const;
+  /// (S, P)
+  std::shared_ptr<const double[]> parameters() const;
+  /// Both (S, P): the parameters' standard errors, and the degrees of freedom of those.
+  void standard_errors(double* errors, double* freedom) const;
+
+  /// out: (S, n), every curve at every x.
+  void evaluate(const double* x, std::size_t n, double* out) const;
+  /// out[i] is the curve of series[i] at x[i], or NaN if there is no such series.
+  void evaluate_rows(const std::int64_t* series, const double* x, std::size_t n, double* out) const;
+
+  const BatchContents& contents() const { return *contents_; }
+
+ private:
+  std::shared_ptr<const BatchContents> contents_;
 };
 
-/// The rows of each label that occurs, in their original order.
-struct Groups {
-  /// Rows whose label is not among the `range` integers from `least` up belong to no group. Time
-  /// and memory grow with n + range.
-  Groups(const std::int64_t* row_labels, std::size_t n, std::int64_t least, std::size_t range);
+/// Told how many series are done, now and then, on the thread that made the call.
+using Progress = std::function<void(std::size_t)>;
 
-  std::size_t size() const { return labels.size(); }
-
-  std::size_t rows;
-  std::vector<std::int64_t> labels;      // ascending
-  std::vector<std::size_t> starts;       // (size() + 1): where each group begins in `order`
-  std::unique_ptr<std::size_t[]> order;  // null if the rows are in order already
-};
-
-/// The results for S series, K = degree + 1, in plain arrays that the caller owns. A series with
-/// too few distinct x has route 0, its n, and NaN. If `curves` is null, only coef, rss and route
-/// are written, and the member functions may not be called.
-struct Batch {
-  int degree = 0;
-  double ridge = 0.0;
-  Weighting weighting = Weighting::none;
-  std::size_t size = 0;  // S
-
-  double* coef = nullptr;             // (S, K): ascending powers
-  double* standard_errors = nullptr;  // (S, K)
-  double* rss = nullptr;              // (S)
-  std::int64_t* n = nullptr;          // (S)
-  std::uint8_t* route = nullptr;      // (S): which solver fitted the series
-
-  // What the member functions need besides.
-  double* curves = nullptr;      // (S, K + 1)
-  double* designs = nullptr;     // (S + 1, design_size(degree))
-  const double* hard = nullptr;  // what fit_batch returned
-  std::size_t hard_size = 0;
-
-  /// The kernel for short series goes up to this degree. Beyond it there are no designs.
-  static constexpr int kMostDesignDegree = 20;
-  static std::size_t design_size(int degree) {
-    return degree > kMostDesignDegree ? 0 : (degree + 1) * (degree + 6) / 2;
-  }
-  /// Whether this row of `designs` is in use. The others are never written or read.
-  bool uses_design(std::size_t row) const;
-
-  /// Throws std::invalid_argument if the series has no fit.
-  PolynomialFit fit(std::size_t series) const;
-
-  /// out: (S, count), every curve at every x. NaN for a series without a fit.
-  void evaluate(const double* x, std::size_t count, double* out) const;
-
-  /// forms: (S, 3, K), each curve's Newton coefficients, nodes and scales, the last two padded with
-  /// a zero. NaN for a series without a fit.
-  void newton_forms(double* forms) const;
-};
-
-/// Fills the arrays of `batch`, and returns the numbers for its `hard`. A bad value in any series
-/// throws std::invalid_argument.
-std::vector<double> fit_batch(const SeriesGrid& grid, const Batch& batch);
-std::vector<double> fit_batch(const Data& data, const Groups& groups, const Batch& batch);
-
-/// out: (count, n), the values at x of curves that Batch::newton_forms wrote.
-void evaluate_forms(const double* forms, std::size_t count, int degree, const double* x,
-                    std::size_t n, double* out);
+/// A series whose rows cannot determine the fit is not `ok`, and disturbs no other. A bad value in
+/// any series throws std::invalid_argument.
+Batch fit_batch(const Model& model, const Series& series, const Progress& progress = nullptr);
 
 }  // namespace fastcurve::core

@@ -23,6 +23,7 @@ constexpr double kMostPowerError = 1e-6;
 constexpr double kRankMargin = 1e-2;
 // NumPy sums the squares of the powers of x, which must stay well within range.
 constexpr double kLargestPower = 1e140;
+constexpr double kNanosecondsPerResult = 10.0;
 
 /// Uninitialised, so that pages which are never written cost nothing.
 template <class T>
@@ -80,12 +81,16 @@ std::unique_ptr<double[]> squared_weights(const PolyfitProblem& problem) {
 }
 
 void fit_all_series(const Data& first, const PolyfitProblem& problem, double* coef, double* rss) {
-  const auto routes = scratch<std::uint8_t>(problem.series);
-  Batch batch{problem.degree, 0.0, first.weighting, problem.series};
-  batch.coef = coef;
-  batch.rss = rss;
-  batch.route = routes.get();
-  fit_batch(SeriesGrid{first, {{problem.series, 0, problem.y_step, 0, 0}}}, batch);
+  PolynomialOptions textbook;
+  textbook.noise = NoiseMode::independent;
+  const Batch batch = fit_batch(PolynomialModel(problem.degree, textbook),
+                                {first, {{problem.series, 0, problem.y_step, 0, 0}}});
+  const std::size_t terms = problem.degree + 1;
+  const auto table = batch.parameters();
+  for_each_run(problem.series, kNanosecondsPerResult, [&](std::size_t begin, std::size_t end) {
+    std::copy(table.get() + begin * terms, table.get() + end * terms, coef + begin * terms);
+    for (std::size_t s = begin; s < end; ++s) rss[s] = batch.statistics(s).rss;
+  });
 }
 
 /// The inverse of A: the covariance, had the weights been known to be 1 / sigma^2.

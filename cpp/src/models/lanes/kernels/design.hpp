@@ -2,7 +2,7 @@
 // of series. `Fixed` is the number of terms, or 0 if that is known only at run time.
 #pragma once
 
-#include "simd/kernels/lane_reader.hpp"
+#include "models/lanes/kernels/lane_reader.hpp"
 #include "simd/kernels/precise_residual.hpp"
 
 namespace fastcurve::simd {
@@ -95,7 +95,7 @@ struct Design {
   }
 
   /// After `survey`: spreads the nodes over each series' own range, and factors A.
-  void complete(const double* unit_nodes) {
+  void complete(const double* unit_nodes, const LaneReader& x_reader) {
     const int K = terms();
     const Vec radius = (upper - lower) * 0.5;
     Vec owed = splat(1.0);  // N_k is of order one if the scales so far make up (2 / radius)^k
@@ -105,7 +105,41 @@ struct Design {
       scales[k] = power_of_two_below(owed);
       owed /= scales[k];
     }
+    factor();
+    const Vec uneven = clean * flag(count >= K) * (1.0 - flag(condition < kMostLaneCondition));
+    if (K == 1 || !any(uneven)) return;
+    choose_leja_nodes(uneven, x_reader);
+    factor();
+  }
 
+  /// For the flagged lanes, whose x is too uneven for nodes that ignore it: each node is the x at
+  /// which the polynomial before it is largest.
+  void choose_leja_nodes(Vec lanes, const LaneReader& x_reader) {
+    const int K = terms();
+    for (std::size_t i = 0; i < rows; ++i)
+      table[i * K + 1] = table[i * K] != 0.0 ? x_reader[i] : Vec{};
+    for (int k = 0; k < K; ++k) {
+      Vec largest{};
+      Vec node{};
+      Vec squares{};
+      for (std::size_t i = 0; i < rows; ++i) {
+        const Vec x = table[i * K + 1];
+        Vec N = table[i * K];
+        for (int j = 0; j < k; ++j) N *= (x - nodes[j]) * (j + 1 < k ? scales[j] : splat(1.0));
+        const Vec size = magnitude(N);
+        node = (size > largest) | ((size == largest) & (x < node)) ? x : node;
+        largest = max(size, largest);
+        squares += N * N;
+      }
+      const Vec scale = power_of_two_below(square_root(2.0 * weight / squares));
+      if (k > 0) scales[k - 1] = lanes != 0.0 ? scale : scales[k - 1];
+      if (k + 1 < K) nodes[k] = lanes != 0.0 ? node : nodes[k];
+    }
+  }
+
+  /// Fills the table, whose second column holds x, and inverts A.
+  void factor() {
+    const int K = terms();
     Vec A[kRoom][kRoom];
     A[0][0] = Vec{};  // the compiler cannot tell that K >= 1
     for (int j = 0; j < K; ++j) {
@@ -192,16 +226,23 @@ struct Design {
     if (ridge > 0.0) sound *= flag((edf > kLeastRidgeFreedom) & (count - edf > kLeastRidgeFreedom));
   }
 
-  /// Writes one lane as a row of BatchOutput::designs.
-  void save(int l, double* to) const {
+  /// Writes one lane as BatchOutput::designs has it, and moves `free` on. Returns where it begins.
+  const double* save(int l, double*& free) const {
     const int K = terms();
+    double* const start = free;
+    double* to = start;
     *to++ = lane(lower, l);
     *to++ = lane(upper, l);
+    *to++ = lane(count, l);
+    *to++ = lane(edf, l);
     for (int k = 0; k + 1 < K; ++k) *to++ = lane(nodes[k], l);
     for (int k = 0; k + 1 < K; ++k) *to++ = lane(scales[k], l);
+    for (int k = 0; k < K; ++k) *to++ = lane(spread[k], l);
     for (int k = 0; k < K; ++k) {
       for (int j = 0; j <= k; ++j) *to++ = lane(F[j][k], l);
     }
+    free = to;
+    return start;
   }
 };
 

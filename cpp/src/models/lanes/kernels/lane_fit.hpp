@@ -3,7 +3,7 @@
 // another.
 #pragma once
 
-#include "simd/kernels/batch_sums.hpp"
+#include "models/lanes/kernels/sums.hpp"
 #include "simd/kernels/precise_residual.hpp"
 
 namespace fastcurve::simd {
@@ -71,21 +71,19 @@ class LaneFit {
   }
 
   /// Writes the flagged lanes among `count`, which are the task's series from `first` on.
-  FASTCURVE_INLINE void save(Vec lanes, int count, bool known_noise, const BatchOutput& out,
+  FASTCURVE_INLINE void save(Vec lanes, int count, const BatchOutput& out,
                              std::size_t first) const {
     const int K = design_.terms();
-    Vec errors[kRoom];
-    for (int k = 0; k < K; ++k) errors[k] = design_.spread[k] * (known_noise ? splat(1.0) : noise_);
     const Vec constant = b_[0] + level_;
     for (int l = 0; l < kLanes; ++l) {
       if (l >= count || lane(lanes, l) == 0.0) continue;
       const std::size_t at = out.first + (first + l) * out.step;
       for (int k = 0; k < K; ++k) out.coef[at * K + k] = lane(coef_[k], l);
-      out.rss[at] = lane(rss_, l);
-      if (out.curves == nullptr) continue;
-      for (int k = 0; k < K; ++k) out.standard_errors[at * K + k] = lane(errors[k], l);
-      for (int k = 0; k < K; ++k) out.curves[at * (K + 1) + k] = lane(k == 0 ? constant : b_[k], l);
-      out.curves[at * (K + 1) + K] = lane(total_, l);
+      double* curve = out.curves + at * (K + 2);
+      for (int k = 0; k < K; ++k) curve[k] = lane(k == 0 ? constant : b_[k], l);
+      curve[K] = lane(rss_, l);
+      curve[K + 1] = lane(total_, l);
+      out.verdicts[at] = core::Verdict::fitted;
     }
   }
 

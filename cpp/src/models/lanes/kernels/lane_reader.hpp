@@ -1,7 +1,7 @@
 // Reads a Panel a row at a time, with one series in each lane.
 #pragma once
 
-#include "simd/batch_kernels.hpp"
+#include "models/lanes/polynomial_kernels.hpp"
 #include "simd/kernels/vector.hpp"
 
 namespace fastcurve::simd {

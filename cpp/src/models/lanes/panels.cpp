@@ -1,4 +1,4 @@
-#include "models/lanes/block.hpp"
+#include "models/lanes/panels.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -34,8 +34,8 @@ double at(const simd::Panel& panel, std::ptrdiff_t row, std::ptrdiff_t series) {
   return panel.data[row * panel.row_step + series * panel.series_step];
 }
 
-}  // namespace
-
+/// The column and its neighbours `stride` bytes apart, `series` in all, as doubles: in place, or
+/// converted into `buffer` in the order in which they lie.
 simd::Panel to_panel(const Column& column, std::ptrdiff_t stride, std::size_t series,
                      std::vector<double>& buffer) {
   if (column.data == nullptr) return {};
@@ -55,15 +55,9 @@ simd::Panel to_panel(const Column& column, std::ptrdiff_t stride, std::size_t se
                 : simd::Panel{buffer.data(), 1, stride != 0 ? step : 0, nullptr};
 }
 
-simd::Panel to_y_panel(const Column& column, std::ptrdiff_t stride, std::size_t series,
-                       std::vector<double>& buffer) {
-  const auto floats = in_place<float>(column, stride);
-  return floats ? *floats : to_panel(column, stride, series, buffer);
-}
-
-simd::Panel roots_of_weights(const Block& block, Weighting weighting, std::vector<double>& buffer) {
-  const simd::Panel& w = block.w;
-  const simd::Panel& mask = block.mask;
+simd::Panel roots_of_weights(const simd::Panels& block, const simd::Panel& w,
+                             const simd::Panel& mask, Weighting weighting,
+                             std::vector<double>& buffer) {
   if (w.data == nullptr && mask.data == nullptr) return {};
   const bool same = w.series_step == 0 && mask.series_step == 0;
   const auto rows = static_cast<std::ptrdiff_t>(block.rows);
@@ -87,6 +81,60 @@ simd::Panel roots_of_weights(const Block& block, Weighting weighting, std::vecto
     for (std::ptrdiff_t s = 0; s < series; ++s) root[s] = at(mask, i, s) != 0.0 ? 0.0 : root[s];
   }
   return {buffer.data(), series, same ? 0 : 1, nullptr};
+}
+
+}  // namespace
+
+std::array<simd::Panel, 4> PanelReader::of_groups(const Block& block, simd::Panels& panels) {
+  lengths_.resize(block.count);
+  for (std::size_t s = 0; s < block.count; ++s) {
+    const std::size_t length =
+        reader_.length(block[s]) <= most_rows_ ? reader_.length(block[s]) : 0;
+    lengths_[s] = static_cast<double>(length);
+    panels.rows = std::max(panels.rows, length);
+  }
+  panels.lengths = lengths_.data();
+  converted_.resize(std::max(converted_.size(), panels.rows));
+  std::array<simd::Panel, 4> columns{};
+  const Data first = reader_.at(block.first);
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    Column column = first.*kSeriesColumns[c].first;
+    if (column.data == nullptr) continue;
+    buffers_[c].resize(std::max(buffers_[c].size(), panels.rows * block.count));
+    double* to = buffers_[c].data();
+    for (std::size_t s = 0, width = block.count; s < width; ++s) {
+      const auto length = static_cast<std::size_t>(lengths_[s]);
+      const auto doubles = in_place<double>(column, 0);
+      const double* from = doubles ? doubles->data : read(column, 0, length, converted_.data());
+      const std::ptrdiff_t step = doubles ? doubles->row_step : 1;
+      for (std::size_t i = 0; i < length; ++i) to[i * width + s] = from[step * std::ptrdiff_t(i)];
+      column = moved(column, column.stride, reader_.length(block[s]));
+    }
+    columns[c] = {to, static_cast<std::ptrdiff_t>(block.count), 1, nullptr};
+  }
+  return columns;
+}
+
+simd::Panels PanelReader::operator()(const Block& block) {
+  simd::Panels panels{block.count, 1, nullptr, {}, {}, {}};
+  std::array<simd::Panel, 4> columns{};
+  if (reader_.is_grid()) {
+    const Data first = reader_.at(block.first);
+    panels.rows = first.x.size;
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      const auto [column, stride] = kSeriesColumns[c];
+      const auto floats = in_place<float>(first.*column, reader_.along().*stride);
+      columns[c] = floats && column == &Data::y
+                       ? *floats
+                       : to_panel(first.*column, reader_.along().*stride, block.count, buffers_[c]);
+    }
+  } else {
+    columns = of_groups(block, panels);
+  }
+  panels.x = columns[0];
+  panels.y = columns[1];
+  panels.root = roots_of_weights(panels, columns[2], columns[3], reader_.data().weighting, roots_);
+  return panels;
 }
 
 }  // namespace fastcurve::core

@@ -1,7 +1,7 @@
 // Many polynomials of low degree at the same x.
 #pragma once
 
-#include "simd/batch_kernels.hpp"
+#include "models/lanes/polynomial_kernels.hpp"
 #include "simd/kernels/vector.hpp"
 
 namespace fastcurve::simd {

@@ -1,7 +1,7 @@
 // The passes over y, for series side by side in the lanes.
 #pragma once
 
-#include "simd/kernels/batch_design.hpp"
+#include "models/lanes/kernels/design.hpp"
 
 namespace fastcurve::simd {
 namespace {
