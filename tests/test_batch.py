@@ -115,7 +115,7 @@ def test_ridge_of_any_strength_matches_single_fits(ridge, degree, start):
     y[:, 4] = 2.0
     y[:, 8:] = with_gaps(y[:, 8:])
     y[2:, 11] = np.nan
-    assert_matches_single_fits(x, y, degree, ridge=ridge, nan_policy="omit")
+    assert_matches_single_fits(x, y, degree, ridge=ridge, nan_policy="omit", noise="independent")
 
 
 @pytest.mark.parametrize("noise", ["float32", 1e-6, 1e-10, 1e-13])
@@ -397,3 +397,48 @@ def test_a_signal_stops_a_long_call(ridge):
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, before)
+
+
+def wandering(rows, count, correlation=0.6):
+    y = np.random.default_rng(3).normal(size=(rows, count))
+    for row in range(1, rows):
+        y[row] += correlation * y[row - 1]
+    return y
+
+
+def test_one_in_twenty_trendless_correlated_series_seems_to_have_a_trend():
+    x, y = np.arange(480.0), wandering(480, 600)
+    share = (fc.fit_polynomial_batch(x, y, 1).pvalues[:, 1] < 0.05).mean()
+    assert 0.02 < share < 0.09
+    assert (
+        fc.fit_polynomial_batch(x, y, 1, noise="independent").pvalues[:, 1] < 0.05
+    ).mean() > 0.25
+
+
+@pytest.mark.parametrize("noise", ["auto", "correlated"])
+@pytest.mark.parametrize("rows", ["even", "shuffled", "tied", "gaps", "own", "weighted", "long"])
+def test_errors_follow_the_noise_as_those_of_single_fits_do(rows, noise):
+    rng, n = np.random.default_rng(0), 4200 if rows == "long" else 90
+    count = 3 if noise == "correlated" or rows == "long" else 60
+    x, options = (
+        np.arange(n) // (2 if rows == "tied" else 1),
+        {"nan_policy": "omit", "noise": noise},
+    )
+    y = wandering(n, count, np.linspace(0, 0.5, count))  # on both sides of the tests' thresholds
+    y[:, ::3] *= np.geomspace(1, 3, n)[:, None]
+    if rows == "shuffled":
+        order = rng.permutation(n)
+        x, y = x[order], y[order].astype("f4")
+    if rows == "own":
+        x = x[:, None] * rng.choice([-1, 1], count)
+    if rows == "weighted":
+        options["weights"] = rng.integers(0, 9, n)
+    assert_matches_single_fits(x, with_gaps(y) if rows == "gaps" else y, 1, **options)
+
+
+def test_errors_that_are_read_later_ignore_changes_to_the_data():
+    x, y, weights = np.arange(100.0), wandering(100, 4), np.ones(100)
+    expected = fc.fit_polynomial_batch(x, y, 1, weights=weights).stderr
+    batch = fc.fit_polynomial_batch(x, y, 1, weights=weights)
+    x[:] = y[:] = weights[:] = 0
+    assert_array_equal(batch.stderr, expected)

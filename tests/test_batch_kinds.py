@@ -41,7 +41,7 @@ def assert_same(found, alone):
     assert type(found) is type(alone)
     assert_allclose(found(X), alone(X), rtol=1e-9, atol=1e-11)
     if hasattr(alone, "confidence_band"):
-        assert_allclose(found.prediction_band(X, sigma=1), alone.prediction_band(X, sigma=1), 1e-8)
+        assert_allclose(found.confidence_band(X), alone.confidence_band(X), 1e-8, 1e-11)
 
 
 @pytest.mark.parametrize("grouped", [False, True])

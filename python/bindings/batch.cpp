@@ -104,7 +104,7 @@ void register_results(py::module_& module) {
       .def("standard_errors",
            [](const Batch& batch) {
              auto errors = one_for_each<double>(batch, batch.parameter_names().size());
-             auto freedom = one_for_each<double>(batch, batch.parameter_names().size());
+             auto freedom = one_for_each<double>(batch, 1);
              without_gil([&, first = errors.mutable_data(), second = freedom.mutable_data()] {
                batch.standard_errors(first, second);
              });

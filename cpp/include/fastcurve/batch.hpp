@@ -23,7 +23,7 @@ class Batch : public core::Batch {
   }
   Eigen::MatrixXd standard_errors() const {
     Eigen::MatrixXd errors(width(), count());
-    Eigen::MatrixXd freedom(width(), count());
+    Eigen::VectorXd freedom(count());
     core::Batch::standard_errors(errors.data(), freedom.data());
     return errors;
   }

@@ -30,7 +30,9 @@ class Columns:
     def pvalues(self) -> Floats:
         errors, freedom = self.errors_and_freedom
         with np.errstate(all="ignore"):
-            return _core.two_sided_p(self.parameters / errors, freedom)
+            return _core.two_sided_p(
+                self.parameters / errors, np.broadcast_to(freedom, errors.shape)
+            )
 
     def reasons(self) -> Array:
         ok = self.statistics["ok"]

@@ -41,7 +41,7 @@ class Batch {
   bool has_common_parameters() const;
   /// (S, P)
   std::shared_ptr<const double[]> parameters() const;
-  /// Both (S, P): the parameters' standard errors, and the degrees of freedom of those.
+  /// errors: (S, P), those of the parameters. freedom: (S), Student's for each series' errors.
   void standard_errors(double* errors, double* freedom) const;
 
   /// out: (S, n), every curve at every x.

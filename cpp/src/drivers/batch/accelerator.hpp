@@ -43,6 +43,12 @@ class Accelerator {
   std::shared_ptr<Verdict[]> verdicts_;
 };
 
+/// An accelerator's curve and statistics, which its tables have given out, with the errors of the
+/// same series fitted alone.
+inline Fit with_errors_of(std::shared_ptr<const Fit> alone, const Fit& fit) {
+  return fit.settled([alone = std::move(alone)] { return alone->uncertainty(); });
+}
+
 /// The driver behind `fit_batch`. The accelerator may be null.
 Batch fit_series(const Model& model, const SeriesReader& reader,
                  std::unique_ptr<Accelerator> accelerator, const Progress& progress);

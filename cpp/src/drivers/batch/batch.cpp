@@ -139,25 +139,24 @@ std::shared_ptr<const double[]> Batch::parameters() const {
 void Batch::standard_errors(double* errors, double* freedom) const {
   const BatchContents& batch = *contents_;
   const std::size_t width = batch.names.size();
-  if (width == 0) return;
+  if (width == 0) {
+    std::fill_n(freedom, batch.size, NAN);
+    return;
+  }
   const auto slow = static_cast<double>(batch.members.size() + batch.untested.size());
   const double each = kNanosecondsPerRowOfTable +
                       kNanosecondsPerUncertainty * slow / static_cast<double>(batch.size + 1);
   for_each_series(batch.size, each, [&](std::size_t begin, std::size_t end) {
     for (std::size_t series = begin, at = begin * width; series < end; ++series, at += width) {
       if (batch.accelerator && batch.accelerator->verdict(series) == Verdict::fitted) {
-        std::fill_n(freedom + at, width, batch.accelerator->standard_errors(series, errors + at));
+        freedom[series] = batch.accelerator->standard_errors(series, errors + at);
         continue;
       }
       const auto own = ok(series) ? fit(series) : nullptr;
       std::vector<double> values;
       if (own && own->has_uncertainty()) values = own->uncertainty().standard_errors;
       write_row(batch, own.get(), values, errors + at);
-      for (std::size_t k = 0; k < values.size(); ++k)
-        values[k] = own->statistics().weighting == Weighting::sigma
-                        ? HUGE_VAL
-                        : own->statistics().n - own->statistics().edf;
-      write_row(batch, own.get(), values, freedom + at);
+      freedom[series] = values.empty() ? NAN : own->freedom();
     }
   });
 }

@@ -37,12 +37,20 @@ enum Sharing : std::uint8_t {
   kKeptDesign,  // the scratch is as the previous task left it
 };
 
+/// Which series may need other errors than the textbook's.
+enum NoiseCheck : std::uint8_t {
+  kTextbookNoise,  // none
+  kTestedNoise,    // those in which the tests of noise="auto" find something
+  kAnyNoise,       // all
+};
+
 struct BatchTask : Panels {
   int terms;                 // K = degree + 1
   const double* unit_nodes;  // (K - 1): Newton nodes that suit [-1, 1]
   double ridge;
   bool omit_nan;
-  bool tests_noise;
+  NoiseCheck noise;
+  const std::size_t* order;  // (rows): by ascending x, if all series share x; else null
   Sharing sharing;
 };
 

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "curve/newton_basis.hpp"
+#include "inference/with_noise.hpp"
 #include "models/lanes/panels.hpp"
+#include "rows/column.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -31,6 +34,18 @@ const double* chebyshev_nodes(int degree) {
     return nodes;
   }();
   return kByDegree[degree].data();
+}
+
+/// The rows by ascending x, with NaN last; empty if they are so already.
+std::vector<std::size_t> order_of(const Column& column) {
+  std::vector<double> buffer(column.size);
+  const double* x = read(column, 0, column.size, buffer.data());
+  const auto before = [](double a, double b) { return a < b || (std::isnan(b) && !std::isnan(a)); };
+  if (std::is_sorted(x, x + column.size, before)) return {};
+  std::vector<std::size_t> order(column.size);
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](auto a, auto b) { return before(x[a], x[b]); });
+  return order;
 }
 
 /// One of simd::BatchOutput::designs.
@@ -97,7 +112,17 @@ PolynomialLanes::PolynomialLanes(const PolynomialModel& model, const SeriesReade
       weighting_(reader.data().weighting),
       coef_(uninitialised<double>(reader.size() * terms_)),
       curves_(uninitialised<double>(reader.size() * (terms_ + 2))),
-      designs_(uninitialised<const double*>(reader.size())) {}
+      designs_(uninitialised<const double*>(reader.size())) {
+  if (noise_check() == simd::kTestedNoise && reader.shares(&Series::Dimension::x)) {
+    order_ = order_of(reader.data().x);
+  }
+}
+
+simd::NoiseCheck PolynomialLanes::noise_check() const {
+  const NoiseMode noise = model_.options().noise;
+  if (!examines_noise(noise, weighting_)) return simd::kTextbookNoise;
+  return noise == NoiseMode::automatic ? simd::kTestedNoise : simd::kAnyNoise;
+}
 
 double PolynomialLanes::nanoseconds(const SeriesReader& reader) const {
   return (reader.shares_design() ? kNanosecondsPerSharedPoint : kNanosecondsPerOwnPoint) *
@@ -112,14 +137,18 @@ void PolynomialLanes::fit_blocks(const SeriesReader& reader, std::size_t begin, 
   PanelReader panels(reader, kMostTableEntries / terms_);
   std::unique_ptr<double[]> scratch;
   std::size_t scratch_size = 0;
-  const PolynomialOptions& options = model_.options();
   const bool shared = reader.shares_design();
   for (std::size_t index = begin; index < end; ++index) {
     const Block block = reader.block(index);
     const Sharing sharing = !shared ? kNothingShared : index == begin ? kNewDesign : kKeptDesign;
-    const BatchTask task{
-        panels(block), terms_, chebyshev_nodes(terms_ - 1), options.ridge, reader.data().omit_nan,
-        false,         sharing};
+    const BatchTask task{panels(block),
+                         terms_,
+                         chebyshev_nodes(terms_ - 1),
+                         model_.options().ridge,
+                         reader.data().omit_nan,
+                         noise_check(),
+                         order_.empty() ? nullptr : order_.data(),
+                         sharing};
     if (const std::size_t size = kernels.scratch_size(terms_, task.rows); size > scratch_size) {
       scratch.reset(new double[size]);
       scratch_size = size;
@@ -163,16 +192,18 @@ double PolynomialLanes::standard_errors(std::size_t series, double* out) const {
 }
 
 std::shared_ptr<const Fit> PolynomialLanes::fit(std::size_t series, const Data* rows) const {
-  if (rows != nullptr) return core::fit(model_, *rows);
   const SavedDesign design{designs_.get()[series], terms_};
   const Statistics own = statistics(series);
-  const auto uncertainty =
-      [numbers = std::vector<double>(design.numbers, design.numbers + SavedDesign::size(terms_)),
-       terms = terms_,
-       noise = own.noise()] { return SavedDesign{numbers.data(), terms}.uncertainty(noise); };
+  const auto textbook = [&] {
+    return
+        [numbers = std::vector<double>(design.numbers, design.numbers + SavedDesign::size(terms_)),
+         terms = terms_,
+         noise = own.noise()] { return SavedDesign{numbers.data(), terms}.uncertainty(noise); };
+  };
+  const Fit bare(design.curve({curve(series), curve(series) + terms_}), own);
   const double* powers = coef_.get() + series * terms_;
   return std::make_shared<PolynomialFit>(
-      Fit(design.curve({curve(series), curve(series) + terms_}), own, uncertainty),
+      rows != nullptr ? with_errors_of(core::fit(model_, *rows), bare) : bare.settled(textbook()),
       std::vector<double>(powers, powers + terms_), model_.options().ridge);
 }
 

@@ -12,6 +12,7 @@ constexpr std::size_t kStripSeries = 384;
 template <int Fixed>
 struct Workspace {
   Design<Fixed> shared;
+  Vec rising;           // whether its x ascend
   const double* saved;  // where `shared` is in the results
   Design<Fixed> own;
   FirstPass<Fixed> strip[kStripSeries / kLanes];
@@ -54,7 +55,8 @@ void fit_with_own_designs(Design<Fixed>& own, const BatchTask& task, std::size_t
     const LaneReader y(task.y, first, count);
     LaneFit<Fixed> fit(own, x, y);
     trusted = fit.solve(first_pass(own, y)) * (1.0 - done) * (1.0 - too_few);
-    fit.save(trusted, count, out, first);
+    const auto rising = [&] { return ascending(own, x, task.order); };
+    fit.save(trusted, fit.template untested<false>(trusted, task, rising), count, out, first);
   }
   for (int l = 0; l < count; ++l) {
     if (lane(done, l) != 0.0) continue;
@@ -79,7 +81,8 @@ Vec fit_with_shared_design(const Workspace<Fixed>& space, const BatchTask& task,
   const Design<Fixed>& shared = space.shared;
   LaneFit<Fixed> fit(shared, x, y);
   const Vec done = fit.solve(pass != nullptr ? *pass : first_pass(shared, y));
-  fit.save(done, count, out, first);
+  const auto rising = [&] { return space.rising; };
+  fit.save(done, fit.template untested<true>(done, task, rising), count, out, first);
   for (int l = 0; l < count; ++l) out.designs[out.first + (first + l) * out.step] = space.saved;
   return done;
 }
@@ -110,6 +113,7 @@ void fit_lanes(const BatchTask& task, BatchOutput& out, Workspace<Fixed>* scratc
   if (task.sharing == kNewDesign) {
     survey_lanes(space.shared, task, task.x, 0, 1, false);
     space.shared.complete(task.unit_nodes, {task.x, 0, 1});
+    space.rising = ascending(space.shared, {task.x, 0, 1}, task.order);
     space.saved = space.shared.save(0, out.free);
   }
   const bool sharing = task.sharing != kNothingShared && any(space.shared.sound);

@@ -3,6 +3,7 @@
 // another.
 #pragma once
 
+#include "models/lanes/kernels/gate.hpp"
 #include "models/lanes/kernels/sums.hpp"
 #include "simd/kernels/precise_residual.hpp"
 
@@ -11,6 +12,8 @@ namespace {
 
 // Below this share of the sum of squares about zero, rss is nothing but the rounding of y.
 constexpr double kRoundingShare = 1e-30;
+// Below this share, rounding in the residuals could sway a test of the noise.
+constexpr double kBlurredShare = 1e-22;
 // A power's coefficient keeps 11 digits, of itself or of its standard error, up to this much
 // cancellation. So does a difference of sums.
 constexpr double kMostCancellation = 1e5;
@@ -56,7 +59,8 @@ class LaneFit {
     const Vec freedom = design_.count - design_.edf;
     rss_ = freedom > 0.0 ? max(rss_, Vec{}) : Vec{};
     noise_ = square_root(rss_ / freedom);
-    const Vec exact = flag(rss_ < (squares + level_ * level_ * design_.weight) * kRoundingShare);
+    about_zero_ = squares + level_ * level_ * design_.weight;
+    const Vec exact = flag(rss_ < about_zero_ * kRoundingShare);
     Vec trusted = flag(is_safe(squares)) * max(1.0 - blurred, exact);
     if (design_.ridge > 0.0) {
       total_ = squares - pass.sums.T[0] * (pass.sums.T[0] / design_.weight);
@@ -70,8 +74,29 @@ class LaneFit {
     return usable * max(trusted, flat) * convert_to_powers(polished, exact * flag(freedom > 0.0));
   }
 
+  /// After `solve`, flags those of the flagged lanes whose noise may not be the textbook's.
+  /// `rising` gives the flag of `ascending`.
+  template <bool Shared, class Rising>
+  FASTCURVE_INLINE Vec untested(Vec lanes, const BatchTask& task, const Rising& rising) const {
+    if (task.noise != kTestedNoise) return task.noise == kTextbookNoise ? Vec{} : lanes;
+    lanes *= flag((design_.count >= kLeastTestedRows) & (rss_ > about_zero_ * kRoundingShare));
+    if (!any(lanes)) return lanes;
+    const Vec gated =
+        lanes * rising() *
+        flag((design_.count <= kMostSingleRows) & (rss_ > about_zero_ * kBlurredShare));
+    if (!any(gated)) return lanes;
+    const Vec unit = 1.0 / noise_;
+    const auto scaled = [unit, residual = residuals()](std::size_t i, const Vec* N) {
+      return residual(i, N) * unit;
+    };
+    const Vec found = task.root.data != nullptr
+                          ? may_find_noise<Shared, true>(design_, task.order, scaled)
+                          : may_find_noise<Shared, false>(design_, task.order, scaled);
+    return lanes - gated * (1.0 - found);
+  }
+
   /// Writes the flagged lanes among `count`, which are the task's series from `first` on.
-  FASTCURVE_INLINE void save(Vec lanes, int count, const BatchOutput& out,
+  FASTCURVE_INLINE void save(Vec lanes, Vec untested, int count, const BatchOutput& out,
                              std::size_t first) const {
     const int K = design_.terms();
     const Vec constant = b_[0] + level_;
@@ -83,7 +108,7 @@ class LaneFit {
       for (int k = 0; k < K; ++k) curve[k] = lane(k == 0 ? constant : b_[k], l);
       curve[K] = lane(rss_, l);
       curve[K + 1] = lane(total_, l);
-      out.verdicts[at] = core::Verdict::fitted;
+      out.verdicts[at] = lane(untested, l) != 0.0 ? core::Verdict::untested : core::Verdict::fitted;
     }
   }
 
@@ -143,17 +168,17 @@ class LaneFit {
     return 1.0 - flag(sum * design_.magnification <= rss_ * kMostCancellation);
   }
 
-  /// Fits the residuals, and corrects the flagged lanes.
-  void refine(Vec lanes) {
-    const int K = design_.terms();
-    const LaneReader y = y_;
-    const auto residual = [&](std::size_t i, const Vec* N) {
+  /// A function of a row and its entries in the design's table, as `project` takes.
+  FASTCURVE_INLINE auto residuals() const {
+    return [this, y = y_](std::size_t i, const Vec* N) {
       Vec r = (y[i] - level_ - b_[0]) * N[0];
-      for (int k = 1; k < K; ++k) r -= b_[k] * N[k];
+      for (int k = 1; k < design_.terms(); ++k) r -= b_[k] * N[k];
       return r;
     };
-    take(step_from(project(design_, residual)), lanes);
   }
+
+  /// Fits the residuals, and corrects the flagged lanes.
+  void refine(Vec lanes) { take(step_from(project(design_, residuals())), lanes); }
 
   /// The same for residuals that plain arithmetic would blur. Returns the step's gain.
   Vec refine_precisely(Vec lanes) {
@@ -219,8 +244,9 @@ class LaneFit {
   Vec b_[kRoom];  // the curve is level + sum b_k N_k
   Vec coef_[kRoom];
   Vec rss_;
-  Vec total_;  // the sum of squares about the mean
-  Vec noise_;  // the residual standard deviation
+  Vec total_;       // the sum of squares about the mean
+  Vec about_zero_;  // and about zero, roughly
+  Vec noise_;       // the residual standard deviation
 };
 
 }  // namespace
