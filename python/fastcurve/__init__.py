@@ -10,7 +10,7 @@ from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
 
 from . import models
-from ._batch import PolynomialBatch, fit_polynomial_batch
+from ._batch import Batch, PolynomialBatch, fit_batch, fit_polynomial_batch
 from ._config import __version__, get_num_threads, set_num_threads, show_config
 from ._fits.answers import ParametricFit
 from ._fits.curve import Curve
@@ -28,6 +28,7 @@ from ._output.storage import _from_saved, from_json  # noqa: F401 (pickles name 
 
 __all__ = [
     "BandedCurve",
+    "Batch",
     "Curve",
     "CurveFitting",
     "Fit",
@@ -41,6 +42,7 @@ __all__ = [
     "SegmentsFit",
     "SplineFit",
     "__version__",
+    "fit_batch",
     "fit_median_spline",
     "fit_model",
     "fit_polynomial",

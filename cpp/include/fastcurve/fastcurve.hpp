@@ -1,6 +1,7 @@
 // The whole Eigen-facing interface.
 #pragma once
 
+#include "fastcurve/batch.hpp"
 #include "fastcurve/core/config.hpp"
 #include "fastcurve/curve_fitting.hpp"
 #include "fastcurve/formula.hpp"
