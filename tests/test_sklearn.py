@@ -1,6 +1,8 @@
 import inspect
 import pickle
+from pathlib import Path
 
+import astropy.units as u
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -18,6 +20,7 @@ from sklearn.utils.validation import has_fit_parameter
 import fastcurve as fc
 from fastcurve.sklearn import (
     MedianSplineRegressor,
+    ModelRegressor,
     PolynomialRegressor,
     SegmentsRegressor,
     SplineRegressor,
@@ -36,10 +39,15 @@ KINDS = {
     MedianSplineRegressor: (fc.fit_median_spline, {"blocks": 9}, {"blocks": [2, 12]}),
     SegmentsRegressor: (fc.fit_segments, {"segments": 3, "min_points": 9}, {"segments": [1, 2]}),
     SplineRegressor: (fc.fit_spline, {"knots": 9, "degree": 2, "edf": 6}, {"edf": [3, 12]}),
+    ModelRegressor: (
+        fc.fit_model,
+        {"model": "a * abs(x - b) + c", "fixed": {"c": 0}},
+        {"model": ["a + b * x", "a * abs(x - b) + c"]},
+    ),
 }
 each_kind = pytest.mark.parametrize("kind", KINDS)
 least_squares = pytest.mark.parametrize(
-    "kind", [PolynomialRegressor, SegmentsRegressor, SplineRegressor]
+    "kind", [PolynomialRegressor, SegmentsRegressor, SplineRegressor, ModelRegressor]
 )
 
 
@@ -52,6 +60,8 @@ def test_parameters_are_the_functions_options(kind):
         defaults.pop(name, None)
     if kind is PolynomialRegressor:
         defaults["degree"] = 3
+    if kind is ModelRegressor:
+        defaults["model"] = "a + b * x"
     assert kind().get_params() == defaults
     assert has_fit_parameter(kind(), "sample_weight") == takes_weights
 
@@ -70,6 +80,29 @@ def test_gives_the_functions_curve_after_clone_and_pickle(kind):
 def test_robust_is_passed_on(kind):
     spoilt = np.where(np.arange(200) == 7, 99, y)
     assert kind(robust=True).fit(X, spoilt).curve_.is_outlier(x, spoilt)[7]
+
+
+@least_squares
+def test_quantile_and_noise_are_passed_on(kind):
+    options = KINDS[kind][1]
+    assert np.mean(y <= kind(**options, quantile=0.8).fit(X, y).predict(X)) == pytest.approx(
+        0.8, abs=0.04
+    )
+    with pytest.raises(ValueError, match="noise must be"):
+        kind(noise="pink").fit(X, y)
+
+
+def test_estimators_of_release_0_1_1_predict_and_fit_again():
+    path = Path(__file__).parent / "saved/estimators_v1.pickle"
+    at, observed, saved = pickle.loads(path.read_bytes())
+    assert len(saved) == 4
+    for model, given, predicted in saved:
+        assert_allclose(model.predict(at), predicted, rtol=1e-12)
+        fresh = type(model)(**given)
+        assert (model.get_params(), repr(model)) == (fresh.get_params(), repr(fresh))
+        assert_array_equal(
+            clone(model).fit(at, observed).predict(at), fresh.fit(at, observed).predict(at)
+        )
 
 
 @least_squares
@@ -123,6 +156,23 @@ def test_masked_rows_are_left_out():
     model = PolynomialRegressor(1).fit(column, np.ma.masked_equal([1, 3, 5, -999, 9], -999))
     assert model.curve_.n == 3
     assert_allclose(model.predict(column), [1, 3, np.nan, 7, 9])
+    assert model.score(
+        list(column), list(np.ma.masked_equal([-9, 3, 0, 7, 9], -9))
+    ) == pytest.approx(1)
+
+
+def test_units_and_unparsed_dates_are_refused():
+    model = PolynomialRegressor().fit(X, y)
+    for call in [
+        lambda: model.predict(X * u.m),
+        lambda: model.score(X, y * u.m),
+        lambda: clone(model).fit(X, y * u.m),
+        lambda: clone(model).fit(X, y, sample_weight=weights / u.m**2),
+    ]:
+        with pytest.raises(TypeError, match="has a physical unit"):
+            call()
+    with pytest.raises(TypeError, match="parse dates"):
+        model.fit(pd.DataFrame({"day": ["2024-01-01", "2024-01-02"]}), [1, 2])
 
 
 def test_several_features_are_refused():
@@ -154,9 +204,12 @@ class Segments(OnOneColumn, SegmentsRegressor): ...
 class Spline(OnOneColumn, SplineRegressor): ...
 
 
+class Model(OnOneColumn, ModelRegressor): ...
+
+
 def applicable_checks():
     # The polynomial is a line, because some checks have only two distinct x.
-    fixed = [Polynomial(1), MedianSpline(), Segments(1), Spline(smoothing=0.01)]
+    fixed = [Polynomial(1), MedianSpline(), Segments(1), Spline(smoothing=0.01), Model()]
     choosing = [Segments(), Spline()]
     for model in fixed + choosing:
         for estimator, check in estimator_checks_generator(model):
