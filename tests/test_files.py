@@ -92,3 +92,11 @@ def test_csv_with_dates_and_a_gap(tmp_path, read, parse):
     assert_line(table["t"], table["y"], n=3, nan_policy="omit")
     with pytest.raises(TypeError, match=r"'2024-0.*parse dates"):
         fc.fit_polynomial(read(path)["t"], table["y"], 1)
+
+
+@pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv])
+def test_the_cell_that_turned_a_column_into_text_is_quoted(tmp_path, read):
+    path = tmp_path / "a.csv"
+    path.write_text("x,y\n0,1\n1,#DIV/0!\n2,5\n")
+    with pytest.raises(TypeError, match=r"'#DIV/0!' at index 1; parse numbers"):
+        fc.fit_polynomial(read(path)["x"], read(path)["y"], 1)

@@ -41,7 +41,7 @@ KINDS = {
     SplineRegressor: (fc.fit_spline, {"knots": 9, "degree": 2, "edf": 6}, {"edf": [3, 12]}),
     ModelRegressor: (
         fc.fit_model,
-        {"model": "a * abs(x - b) + c", "fixed": {"c": 0}},
+        {"model": "a * abs(x - b) + c", "fixed": {"b": 4}},
         {"model": ["a + b * x", "a * abs(x - b) + c"]},
     ),
 }

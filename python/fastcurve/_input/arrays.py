@@ -71,7 +71,7 @@ def numbers(array: Array, name: str) -> Array:
     if dtype.kind == "O":
         return _objects_to_numbers(array, name)
     if dtype.kind in "UST":
-        example = f" such as {array.item(0)!r}" if array.size else ""
+        example = f" such as {_worst_text(array.ravel().tolist())}" if array.size else ""
         raise TypeError(f"{name} must hold real numbers, got text{example}; {how_to_parse(name)}")
     held = {"c": "complex numbers", "M": "dates", "m": "durations"}.get(dtype.kind, "records")
     raise TypeError(f"{name} must hold real numbers, got {held} (dtype {dtype})")
@@ -87,13 +87,26 @@ def how_to_parse(name: str, *, numbers: bool = True) -> str:
     return f"parse {', and '.join(ways)}"
 
 
+def _worst_text(entries: list[Any]) -> str:
+    """Quote the first text that is no number: one such cell turns a file's column into text."""
+    places = [at for at, entry in enumerate(entries) if isinstance(entry, str | bytes)] or [0]
+    for at in places:
+        try:
+            float(entries[at])
+        except (TypeError, ValueError):
+            return f"{entries[at]!r} at index {at}"
+    return f"{entries[places[0]]!r} at index {places[0]}"
+
+
 def _objects_to_numbers(array: Array, name: str) -> Array:
     entries = array.ravel().tolist()
     for value in dict(zip(map(type, entries), entries, strict=True)).values():
         is_number = isinstance(value, Real | Decimal | np.bool_)
         if isinstance(value, np.timedelta64) or not (is_number or is_null(value)):
-            advice = f"; {how_to_parse(name)}" if isinstance(value, str | bytes) else ""
-            raise TypeError(f"{name} must hold real numbers, got {value!r}{advice}")
+            held = repr(value)
+            if isinstance(value, str | bytes):
+                held = f"{_worst_text(entries)}; {how_to_parse(name)}"
+            raise TypeError(f"{name} must hold real numbers, got {held}")
     try:
         floats = np.array([np.nan if is_null(value) else float(value) for value in entries])
     except OverflowError:
