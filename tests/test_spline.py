@@ -52,7 +52,8 @@ def test_a_knot_at_every_x_equals_scipys_smoothing_spline(smoothing):
 def test_penalised_fit_and_band_equal_dense_algebra(seed, degree, power):
     x, y = wavy(80, seed)
     w = np.random.default_rng(seed).uniform(1, 50, 80)
-    fit = fc.fit_spline(x, y, knots=8, degree=degree, smoothing=10**power, weights=w)
+    options = {"degree": degree, "smoothing": 10**power, "noise": "independent"}
+    fit = fc.fit_spline(x, y, knots=8, weights=w, **options)
     twin = DenseSpline(x, y, fit.knots, degree, w)
     grid = np.linspace(*fit.domain, 41)
     values, errors, edf = twin.fit(10**power, grid)

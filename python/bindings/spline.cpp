@@ -4,8 +4,29 @@
 namespace fastcurve::bindings {
 namespace {
 
+using core::LocalPenalty;
+using core::Smoothing;
 using core::SplineFit;
 using core::SplineModel;
+
+void register_smoothing(py::module_& module) {
+  py::classh<Smoothing>(module, "Smoothing")
+      .def(py::init<double>())
+      .def(py::init(
+          [](double number, int order, bool by_rank, const Doubles& x, const Doubles& log2_lambda) {
+            Smoothing smoothing(number);
+            smoothing.local = std::make_shared<LocalPenalty>(
+                LocalPenalty{order, by_rank, to_vector(x), to_vector(log2_lambda)});
+            return smoothing;
+          }))
+      .def_property_readonly("number", [](const Smoothing& self) -> double { return self; })
+      .def_property_readonly("local", [](const Smoothing& self) -> py::object {
+        if (!self.local) return py::none();
+        const auto& [order, by_rank, x, log2_lambda] = *self.local;
+        return py::make_tuple(order, by_rank, to_array(x), to_array(log2_lambda));
+      });
+  py::implicitly_convertible<py::float_, Smoothing>();
+}
 
 void register_parts(py::module_& module) {
   module.def("summarise_part", [](const Doubles& request, const py::tuple& rows) {
@@ -32,25 +53,26 @@ void register_parts(py::module_& module) {
 
 void register_spline(py::module_& module) {
   module.attr("MOST_KNOTS") = core::kMostKnots;
+  register_smoothing(module);
   py::classh<SplineModel, core::Model>(module, "SplineModel")
       .def(py::init([](const py::tuple& shared, int degree, const std::optional<Doubles>& knots,
-                       std::optional<int> count, std::optional<double> smoothing,
+                       std::optional<int> count, std::optional<Smoothing> smoothing,
                        std::optional<double> edf) {
         core::SplineOptions options;
         read_shared(shared, options);
         options.degree = degree;
         if (knots) options.knots = to_vector(*knots);
         options.knot_count = count;
-        options.smoothing = smoothing;
+        options.smoothing = std::move(smoothing);
         options.edf = edf;
         return new SplineModel(std::move(options));
       }));
 
   py::classh<SplineFit, core::Fit>(module, "SplineFit")
-      .def(py::init(
-          [](const core::Fit& fit, const Doubles& knots, const Doubles& coef, double smoothing) {
-            return SplineFit(fit, to_vector(knots), to_vector(coef), smoothing);
-          }))
+      .def(py::init([](const core::Fit& fit, const Doubles& knots, const Doubles& coef,
+                       const Smoothing& smoothing) {
+        return SplineFit(fit, to_vector(knots), to_vector(coef), smoothing);
+      }))
       .def_property_readonly("degree", &SplineFit::degree)
       .def_property_readonly("smoothing", &SplineFit::smoothing)
       .def_property_readonly("knots", [](const SplineFit& fit) { return to_array(fit.knots()); })

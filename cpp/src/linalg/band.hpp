@@ -33,13 +33,24 @@ class Band {
   double weight(std::size_t j) const { return values[j * stride()]; }
   double target(std::size_t j) const { return values[j * stride() + width_]; }
   double& target(std::size_t j) { return values[j * stride() + width_]; }
-  Equation equation(std::size_t j) const;
-  void set(std::size_t j, const Equation& equation);
+  const double* row(std::size_t j) const { return values.data() + j * stride(); }
+  double* row(std::size_t j) { return values.data() + j * stride(); }
+  Equation equation(std::size_t j) const {
+    Equation result{weight(j), {1.0}, target(j)};
+    for (int k = 1; k < kMostWidth; ++k) result.a[k] = k < width_ ? row(j)[k] : 0.0;
+    return result;
+  }
+  void set(std::size_t j, const Equation& equation) {
+    row(j)[0] = equation.weight;
+    for (int k = 1; k < width_; ++k) row(j)[k] = equation.a[k];
+    target(j) = equation.target;
+  }
 
   /// No earlier equation that shares an unknown with this one may reach further than first + width.
-  void add(std::size_t first, const Equation& equation);
-  /// For bands made of separate blocks of `width` unknowns.
-  void merge(const Band& other);
+  /// Returns what it adds to `leftover`.
+  double add(std::size_t first, const Equation& equation);
+  /// This, without its leftover, plus `factor` times equations of which the j-th starts at j.
+  Band plus(const std::vector<Equation>& equations, double factor) const;
 
   /// The minimiser, with zero for what is undetermined, and width - 1 more zeros.
   std::vector<double> solve() const;
@@ -48,6 +59,12 @@ class Band {
   /// Of the normal equations.
   double diagonal(std::size_t j) const;
   std::size_t rank() const;
+  /// Of the normal equations.
+  double log_determinant() const;
+
+  /// The diagonal of the hat matrix, for terms of this sum of which the j-th starts at j.
+  std::vector<double> leverages(const std::vector<Equation>& equations) const;
+  std::vector<double> leverages(const Band& part) const;
 
   /// Calls visit(j, F) for j from last to first, where F F^T is the block of the inverse of the
   /// normal equations that starts at (j, j). F is upper triangular. Needs full rank.

@@ -75,7 +75,8 @@ Factored factor_sums(const CellSums& sums, const Cells& cells) {
     result.doubtful[c] = leftover ? 0 : 1;
     if (!leftover) continue;
     for (int k = 0; k < width; ++k) factors.band.set(c * width + k, rows[k]);
-    factors.band.leftover += std::max(*leftover, 0.0);
+    factors.leftovers[c] = std::max(*leftover, 0.0);
+    factors.band.leftover += factors.leftovers[c];
     factors.counts[c] = sums.count(c);
     factors.squared_weights[c] = sums.squared_weights(c);
     result.squares += sums.squares(c);
@@ -102,11 +103,20 @@ PiecewisePolynomial pilot_of(const Band& band, const Cells& cells) {
 }  // namespace
 
 CellFactors::CellFactors(std::size_t cells, int degree)
-    : band(cells * (degree + 1), degree + 1), counts(cells), squared_weights(cells) {}
+    : band(cells * (degree + 1), degree + 1),
+      leftovers(cells),
+      counts(cells),
+      squared_weights(cells) {}
 
 void CellFactors::merge(const CellFactors& other) {
-  band.merge(other.band);
+  band.leftover += other.band.leftover;
+  const std::size_t width = band.width();
   for (std::size_t c = 0; c < counts.size(); ++c) {
+    if (other.counts[c] == 0.0) continue;
+    leftovers[c] += other.leftovers[c];
+    for (std::size_t j = c * width; j < (c + 1) * width; ++j) {
+      leftovers[c] += band.add(j, other.band.equation(j));
+    }
     counts[c] += other.counts[c];
     squared_weights[c] += other.squared_weights[c];
   }
@@ -129,8 +139,9 @@ void CellFactors::merge_finer(const Cells& cells, const CellFactors& other,
       double factor = power;
       for (int l = k; l < width; ++l, factor *= ratio) row.a[l] = given.a[l - k] * factor;
       shift_powers(row.a.data(), 0, width - 1, offset);
-      band.add(c * width, row);
+      leftovers[c] += band.add(c * width, row);
     }
+    leftovers[c] += other.leftovers[from];
     counts[c] += other.counts[from];
     squared_weights[c] += other.squared_weights[from];
   }
@@ -149,6 +160,7 @@ void CellFactors::change_units(const CellUnits& from, const CellUnits& to) {
     band.set(j, row);
   }
   band.leftover = std::ldexp(band.leftover, of_weights + 2 * of_y);
+  for (double& sum : leftovers) sum = std::ldexp(sum, of_weights + 2 * of_y);
   for (double& sum : squared_weights) sum = std::ldexp(sum, 2 * of_weights);
 }
 
@@ -160,9 +172,10 @@ CellFactors factor_cells(const Rows& rows, const Cells& cells, int degree, const
   Band& band = found.factors.band;
   if (band.leftover < kLeastLeftover * found.squares) {
     const PiecewisePolynomial pilot = pilot_of(band, cells);
-    Band rest = factor_sums(sum_cells(rows, cells, degree, units, &pilot), cells).factors.band;
-    for (std::size_t j = 0; j < band.size(); ++j) band.target(j) += rest.target(j);
-    band.leftover = rest.leftover;
+    CellFactors rest = factor_sums(sum_cells(rows, cells, degree, units, &pilot), cells).factors;
+    for (std::size_t j = 0; j < band.size(); ++j) band.target(j) += rest.band.target(j);
+    band.leftover = rest.band.leftover;
+    found.factors.leftovers = std::move(rest.leftovers);
   }
   if (std::count(found.doubtful.begin(), found.doubtful.end(), 1) > 0) {
     found.factors.merge(rotate_rows(rows, cells, degree, units, found.doubtful));

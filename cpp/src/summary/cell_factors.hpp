@@ -20,6 +20,7 @@ struct CellFactors {
   void change_units(const CellUnits& from, const CellUnits& to);
 
   Band band;
+  std::vector<double> leftovers;        // (cells): the parts of the band's
   std::vector<double> counts;           // (cells)
   std::vector<double> squared_weights;  // (cells): zero if the data has no weights
 };

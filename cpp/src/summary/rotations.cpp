@@ -45,7 +45,9 @@ class Rotator {
   void pool(std::size_t cell, double t, double weight, double y) {
     for (std::size_t p = cell * degree_; p < (cell + 1) * degree_; ++p) {
       if (std::isnan(places_[p])) places_[p] = t;
-      if (places_[p] == t) return pools_.add(p, {weight, {1.0}, y});
+      if (places_[p] != t) continue;
+      factors_.leftovers[cell] += pools_.add(p, {weight, {1.0}, y});
+      return;
     }
     rotate(cell, t, weight, y);
   }
@@ -53,7 +55,7 @@ class Rotator {
   void rotate(std::size_t cell, double t, double weight, double y) {
     Equation row{weight, {1.0}, y};
     for (std::size_t k = 1; k <= degree_; ++k) row.a[k] = row.a[k - 1] * t;
-    factors_.band.add(cell * (degree_ + 1), row);
+    factors_.leftovers[cell] += factors_.band.add(cell * (degree_ + 1), row);
   }
 
   template <class Body>

@@ -7,6 +7,13 @@ from . import Fit, Model
 
 MOST_KNOTS: int
 
+class Smoothing:
+    number: float
+    local: tuple[int, bool, Floats, Floats] | None
+    def __init__(
+        self, number: float, order: int, by_rank: bool, x: Floats, log2_lambda: Floats, /
+    ) -> None: ...
+
 class SplineModel(Model):
     def __init__(
         self,
@@ -14,17 +21,19 @@ class SplineModel(Model):
         degree: int,
         knots: Floats | None,
         count: int | None,
-        smoothing: float | None,
+        smoothing: Smoothing | float | None,
         edf: float | None,
         /,
     ) -> None: ...
 
 class SplineFit(Fit):
     degree: int
-    smoothing: float
+    smoothing: Smoothing
     knots: Floats
     coef: Floats
-    def __init__(self, fit: Fit, knots: Floats, coef: Floats, smoothing: float, /) -> None: ...
+    def __init__(
+        self, fit: Fit, knots: Floats, coef: Floats, smoothing: Smoothing | float, /
+    ) -> None: ...
 
 def summarise_part(request: Floats, part: Data, /) -> Floats: ...
 def merge_parts(request: Floats, summaries: Sequence[Floats], /) -> Floats: ...

@@ -7,13 +7,14 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from .._extras import needs
-from .._input.arrays import Array, column
+from .._input.arrays import Array, column, is_single
 from .._input.axis import Axis
 from .._input.options import real_number, whole_number
 from .._input.rows import NanPolicy, prepare
 from .._output.storage import State, stored_array
 from .least_squares import LeastSquaresFit
 from .method import NoiseMode, Shared, method, shared_options
+from .smoothing import from_core, smoothing_state, stored_smoothing, to_core
 
 Smoothing = float | Literal["auto"]
 
@@ -38,8 +39,11 @@ class SplineFit(LeastSquaresFit, kind="spline"):
 
     @property
     def smoothing(self) -> float:
-        """The factor on the penalty, given or chosen. With `knots`, it reproduces the fit."""
-        return self._fit.smoothing
+        """The factor on the penalty, given or chosen. With `knots`, it reproduces the fit.
+
+        Where the data chose another penalty than the plain one, this float carries it along.
+        """
+        return from_core(self._fit.smoothing)
 
     def to_scipy(self) -> Any:
         """Return a `scipy.interpolate.BSpline` that equals the curve within `domain`.
@@ -58,13 +62,13 @@ class SplineFit(LeastSquaresFit, kind="spline"):
 
     def _state(self) -> State:
         own = {"knots": self._fit.knots.tolist(), "coef": self._fit.coef.tolist()}
-        return {**super()._state(), **own, "smoothing": self.smoothing}
+        return {**super()._state(), **own, **smoothing_state(self.smoothing)}
 
     @classmethod
     def _from_state(cls, state: State) -> "SplineFit":
         fit, axis = cls._load(state, cls._load_uncertainty(state, 0, 0))
         knots, coef = stored_array(state, "knots"), stored_array(state, "coef")
-        return cls(_core.SplineFit(fit, knots, coef, float(state["smoothing"])), axis)
+        return cls(_core.SplineFit(fit, knots, coef, to_core(stored_smoothing(state))), axis)
 
 
 def spline_model(
@@ -76,7 +80,7 @@ def spline_model(
     edf: float | None,
 ) -> _core.SplineModel:
     places = count = None
-    if knots is not None and np.ndim(knots) == 0:
+    if knots is not None and is_single(knots, "knots"):
         count = whole_number(knots, "knots", 0, _core.MOST_KNOTS)
     elif knots is not None:
         places = column(axis.numbers(knots, "knots"), "knots")
@@ -87,7 +91,7 @@ def spline_model(
         whole_number(degree, "degree", 1, _MOST_DEGREE),
         places,
         count,
-        None if isinstance(smoothing, str) else real_number(smoothing, "smoothing"),
+        None if isinstance(smoothing, str) else to_core(smoothing),
         None if edf is None else real_number(edf, "edf"),
     )
 

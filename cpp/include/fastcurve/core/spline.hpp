@@ -1,6 +1,8 @@
 // Regression and smoothing splines.
 #pragma once
 
+#include <cmath>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -10,6 +12,27 @@ namespace fastcurve::core {
 
 inline constexpr int kMostKnots = 100000;
 
+/// The penalty integral of lambda(x) (the derivative of this order)^2, as an automatic fit chooses.
+struct LocalPenalty {
+  int order = 2;
+  /// Take differences of the coefficients instead, as if the knots were evenly spaced.
+  bool by_rank = false;
+  std::vector<double> x;            // ascending
+  std::vector<double> log2_lambda;  // at each x; straight between them, and level beyond
+};
+
+/// A number, the factor on the integral of f''^2 (f'^2 at degree 1), unless it has a `local`
+/// penalty. That then takes its place, and the number is what REML makes of the plain penalty.
+struct Smoothing {
+  Smoothing(double number = 0.0) : value(number) {}  // NOLINT(google-explicit-constructor)
+  /// Rounded; infinite or zero beyond a double's range.
+  operator double() const { return std::ldexp(value, exponent); }  // NOLINT
+
+  double value;
+  int exponent = 0;
+  std::shared_ptr<const LocalPenalty> local;
+};
+
 struct SplineOptions : FitOptions {
   int degree = 3;  // 1 to 5
 
@@ -18,9 +41,9 @@ struct SplineOptions : FitOptions {
   std::optional<std::vector<double>> knots;
   std::optional<int> knot_count;
 
-  /// At most one of these: the factor on the integral of f''^2 (f'^2 at degree 1), or the degrees
-  /// of freedom wanted. With neither, REML chooses.
-  std::optional<double> smoothing;
+  /// At most one of these: the smoothing, or the degrees of freedom wanted. With neither, the
+  /// data chooses.
+  std::optional<Smoothing> smoothing;
   std::optional<double> edf;
 };
 
@@ -30,23 +53,20 @@ void check_spline_options(const SplineOptions& options);
 /// Its curve is a PiecewisePolynomial that continues straight beyond the data.
 class SplineFit : public Fit {
  public:
-  /// The penalty is smoothing 2^smoothing_exponent.
-  SplineFit(Fit fit, std::vector<double> knots, std::vector<double> coef, double smoothing,
-            int smoothing_exponent = 0);
+  SplineFit(Fit fit, std::vector<double> knots, std::vector<double> coef, Smoothing smoothing);
 
   int degree() const { return static_cast<int>(coef_.size() + 1 - knots_.size()); }
   /// Ascending, with the ends of the data.
   const std::vector<double>& knots() const { return knots_; }
   /// Of the B-splines on `knots` with each end repeated `degree` more times.
   const std::vector<double>& coef() const { return coef_; }
-  /// Rounded; infinite or zero beyond a double's range.
-  double smoothing() const;
+  /// With the knots, it reproduces the fit.
+  const Smoothing& smoothing() const { return smoothing_; }
 
  private:
   std::vector<double> knots_;
   std::vector<double> coef_;
-  double smoothing_;
-  int smoothing_exponent_;
+  Smoothing smoothing_;
 };
 
 class SplineModel final : public Model {
@@ -54,7 +74,7 @@ class SplineModel final : public Model {
   explicit SplineModel(SplineOptions options);
 
   const SplineOptions& options() const override { return options_; }
-  Flexibility flexibility() const override { return Flexibility::local; }
+  Flexibility flexibility() const override;
   double nanoseconds(std::size_t rows) const override;
   std::unique_ptr<Plan> plan(const Data& data) const override;
   std::shared_ptr<Fit> least_squares(const Data& data) const override;

@@ -2,30 +2,20 @@
 
 #include <cmath>
 
+#include "linalg/rotate.hpp"
 #include "linalg/scaling.hpp"
 
 namespace fastcurve::core {
 
 double SplineBasis::scale() const { return unit_scale(knots.back() - knots.front()); }
 
-// The recurrence of Cox and de Boor, on polynomials.
 BandBlock SplineBasis::taylor(std::size_t cell, double origin, double step) const {
-  BandBlock b{{{1.0}}};
-  for (int p = 1; p <= degree; ++p) {
-    for (int j = p - 1; j >= 0; --j) {
-      const double lower = padded(cell + degree + j + 1 - p);
-      const double upper = padded(cell + degree + j + 1);
-      const double rising = (origin - lower) / (upper - lower);
-      const double falling = (upper - origin) / (upper - lower);
-      const double slope = step / (upper - lower);
-      for (int k = p; k >= 0; --k) {
-        const double carried = k > 0 ? slope * b[j][k - 1] : 0.0;
-        b[j + 1][k] += rising * b[j][k] + carried;
-        b[j][k] = falling * b[j][k] - carried;
-      }
-    }
-  }
-  return b;
+  return with_width(degree + 1, [&](auto width) {
+    const auto found = taylor_of<width>(cell, origin, step);
+    BandBlock b{};
+    for (int j = 0; j < width; ++j) std::copy(found[j].begin(), found[j].end(), b[j].begin());
+    return b;
+  });
 }
 
 Pieces SplineBasis::pieces(const std::function<BandRow(std::size_t)>& local) const {

@@ -22,6 +22,23 @@ constexpr double kWidestCell = 2.0137;
 // Cells widen into a gap by this factor, a few times: the rows there have thinned out by then.
 constexpr double kGrading = 8.0;
 constexpr int kMostGrades = 3;
+// However smooth the data, there are about this many knots.
+constexpr double kLeastKnots = 24.137;
+
+/// Adds knots just inside each wide gap, so that the curve can level out there and yet keep its
+/// slope at the last rows.
+void ease_into_gaps(const std::vector<Interval>& gaps, int degree, std::vector<double>& knots) {
+  const std::size_t count = knots.size();
+  const auto ease = [&](double end, double inward, double gap) {
+    if (!(2 * kGrading * std::abs(inward) < gap)) return;
+    for (int i = 1; i < degree; ++i) knots.push_back(end + i * inward);
+  };
+  for (const Interval gap : gaps) {
+    const std::size_t i = std::lower_bound(&knots[0], &knots[count - 1], gap.upper) - &knots[0];
+    if (i >= 3) ease(gap.lower, (gap.lower - knots[i - 3]) / 2, gap.upper - gap.lower);
+    if (i + 2 < count) ease(gap.upper, (gap.upper - knots[i + 2]) / 2, gap.upper - gap.lower);
+  }
+}
 
 }  // namespace
 
@@ -93,24 +110,47 @@ std::vector<double> with_wide_cells_cut(const std::vector<double>& knots) {
   return knots_within(std::move(result), {knots.front(), knots.back()});
 }
 
-std::vector<double> thinned(const CellData& data, const SplineSolution& solution, double cells) {
+std::vector<double> knots_for(const CellData& data, const Detail& detail) {
   const std::vector<double>& edges = data.cells.edges();
-  const std::vector<double>& leverages = solution.leverages;
-  // Not a whole share, or the middle knot of evenly spaced x would sit on a threshold.
-  constexpr double kShortfall = 0.137;
-  const double step = solution.edf / (std::ceil(cells) - kShortfall);
-  std::vector<double> kept{edges.front()};
-  double sum = 0.0;
-  for (std::size_t c = 1; c < leverages.size(); ++c) {
-    const double before = std::floor(sum / step);
-    sum += leverages[c - 1];
-    if (std::floor(sum / step) > before || leverages[c] > step ||
-        data.is_empty(c) != data.is_empty(c - 1)) {
-      kept.push_back(edges[c]);
+  const double range = edges.back() - edges.front();
+  const bool all = edges.size() <= kFewKnots;
+  const auto density = [&](std::size_t c) {
+    return std::max(kKnotsPerLength * (range / detail.length[c]), kLeastKnots);
+  };
+  std::vector<double> knots{edges.front()};
+  std::vector<Interval> gaps;
+  double end = edges.front();  // of the rows so far
+  double owed = 0.0;           // the knots that are due since the last
+  for (std::size_t c = 0, last = 0; c < data.cells.size(); ++c) {
+    if (data.is_empty(c)) continue;
+    const double start = data.place(c);
+    const double between = std::max(density(last), density(c)) * ((start - end) / range);
+    if (between > 1.0) {
+      knots.push_back(end);
+      gaps.push_back({end, start});
     }
+    end = data.is_point(c) ? start : edges[c + 1];
+    const double own = std::max(density(c) * ((end - start) / range),
+                                kLeastKnots * data.counts[c] / data.n - between);
+    owed += between;
+    if (all || owed + own / 2 > 1.0 || own > 1.0) {
+      knots.push_back(start);
+      owed = 0.0;
+    }
+    owed += own;
+    last = c;
   }
-  kept.push_back(edges.back());
-  return kept;
+  const Interval domain{edges.front(), edges.back()};
+  const int degree = data.factors.width() - 1;
+  knots = knots_within(std::move(knots), domain);
+  ease_into_gaps(gaps, degree, knots);
+  for (const Interval jump : detail.jumps) {
+    for (int i = 0; i < degree; ++i) {
+      knots.push_back(jump.lower + (jump.upper - jump.lower) / degree * i);
+    }
+    knots.push_back(jump.upper);
+  }
+  return separated(knots_within(std::move(knots), domain));
 }
 
 }  // namespace fastcurve::core

@@ -4,9 +4,12 @@
 #include <vector>
 
 #include "fastcurve/core/spline.hpp"
-#include "models/spline/problem.hpp"
+#include "models/spline/detail.hpp"
 
 namespace fastcurve::core {
+
+/// Up to this many distinct x, each gets a knot.
+inline constexpr std::size_t kFewKnots = 50;
 
 /// The values inside the domain, each once, between its ends.
 std::vector<double> knots_within(std::vector<double> values, Interval domain);
@@ -20,8 +23,7 @@ std::vector<double> separated(const std::vector<double>& knots);
 /// With the wide cells cut up, as quantiles alone leave thin tails too few knots.
 std::vector<double> with_wide_cells_cut(const std::vector<double>& knots);
 
-/// Those edges that cut the data into about `cells` cells of equal leverage, and those beside a
-/// gap.
-std::vector<double> thinned(const CellData& data, const SplineSolution& solution, double cells);
+/// Enough for that detail. None parts the rows of a cell.
+std::vector<double> knots_for(const CellData& data, const Detail& detail);
 
 }  // namespace fastcurve::core

@@ -50,10 +50,10 @@ double grid_width(Interval range) {
 
 std::vector<double> edges_within(const PartRequest& request, Interval range) {
   if (range.lower == range.upper) return {range.lower, range.upper};
-  if (request.sketch_size == 0) return knots_within(request.knots, range);
+  if (!request.grid) return knots_within(request.knots, range);
   const double width = grid_width(range);
   const double first = std::ceil(range.lower / width);
-  std::vector<double> grid;
+  std::vector<double> grid = request.knots;
   for (int i = 0; (first + i) * width < range.upper; ++i) grid.push_back((first + i) * width);
   return knots_within(std::move(grid), range);
 }
@@ -71,7 +71,8 @@ bool is_crowded(const Part& part, std::size_t sketch_size) {
 }  // namespace
 
 Packed PartRequest::packed() const {
-  const std::vector<double> numbers{static_cast<double>(degree), static_cast<double>(sketch_size)};
+  const std::vector<double> numbers{static_cast<double>(degree), static_cast<double>(sketch_size),
+                                    grid ? 1.0 : 0.0};
   return joined({&numbers, &knots});
 }
 
@@ -79,9 +80,10 @@ PartRequest PartRequest::unpacked(const Packed& values) {
   std::vector<double> numbers;
   std::vector<double> knots;
   split(values, {&numbers, &knots});
-  require_summary(numbers.size() == 2 && numbers[0] >= 1 &&
+  require_summary(numbers.size() == 3 && numbers[0] >= 1 &&
                   numbers[0] <= PiecewisePolynomial::kMostDegree);
-  return {static_cast<int>(numbers[0]), static_cast<std::size_t>(numbers[1]), std::move(knots)};
+  return {static_cast<int>(numbers[0]), static_cast<std::size_t>(numbers[1]), numbers[2] != 0.0,
+          std::move(knots)};
 }
 
 Packed Part::packed() const {
@@ -93,7 +95,7 @@ Packed Part::packed() const {
                                     static_cast<double>(survey.weight_exponent),
                                     factors.band.leftover};
   return joined({&numbers, &sketch.x, &sketch.mass, &edges, &factors.band.values, &factors.counts,
-                 &factors.squared_weights});
+                 &factors.squared_weights, &factors.leftovers});
 }
 
 Part Part::unpacked(const Packed& values, int degree) {
@@ -102,7 +104,7 @@ Part Part::unpacked(const Packed& values, int degree) {
   std::vector<double> band;
   CellFactors& factors = part.factors;
   split(values, {&numbers, &part.sketch.x, &part.sketch.mass, &part.edges, &band, &factors.counts,
-                 &factors.squared_weights});
+                 &factors.squared_weights, &factors.leftovers});
   require_summary(numbers.size() == 7);
   part.survey = {static_cast<std::int64_t>(numbers[0]),
                  {numbers[1], numbers[2]},

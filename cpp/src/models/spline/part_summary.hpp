@@ -12,8 +12,9 @@ namespace fastcurve::core {
 
 struct PartRequest {
   int degree = 0;
-  /// If positive, the knots are yet to be placed: make a sketch of this size, and cut at a grid.
+  /// If positive, the knots are yet to be placed: make a sketch of this size.
   std::size_t sketch_size = 0;
+  bool grid = false;          // whether to cut at a grid, as well as at the knots
   std::vector<double> knots;  // ascending
 
   Packed packed() const;

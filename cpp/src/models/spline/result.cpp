@@ -45,31 +45,26 @@ Pieces restored(Pieces pieces, const SplineBasis& basis, const CellData& data,
   return pieces;
 }
 
-/// A line's coefficients are its values at the mean of each B-spline's inner knots.
+}  // namespace
+
 std::vector<double> coef_of(const SplineBasis& basis, std::vector<double> coef,
                             const CellData& data, const CellUnits& units) {
   coef.resize(basis.size());
-  const double scale = basis.scale();
   for (std::size_t j = 0; j < coef.size(); ++j) {
-    double sum = 0.0;
-    for (int i = 1; i <= basis.degree; ++i) sum += (basis.padded(j + i) - basis.knots[0]) * scale;
-    const double line = data.offset + data.slope * (sum / basis.degree);
+    const double line = data.offset + data.slope * basis.abscissa(j);
     coef[j] = (coef[j] + line) / units.y_scale + units.level;
   }
   return coef;
 }
 
-}  // namespace
-
-int smoothing_exponent(const SplineBasis& basis, const CellUnits& units) {
-  return units.weight_exponent - (2 * penalty_order(basis.degree) - 1) * exponent_of(basis.scale());
-}
-
-SplineFit make_fit(const SplineSource& source, const CellData& data, const SplineProblem& problem,
-                   SplineSolution solution, const SplineOptions& options) {
-  const SplineBasis& basis = problem.basis();
+SplineFit make_fit(const SplineSource& source, Choice choice, const SplineOptions& /*options*/) {
+  const CellData& data = choice.data;
+  SplineSolution& solution = choice.solution;
+  const SplineBasis& basis = choice.problem.basis();
   const CellUnits units = source.survey.units();
-  const double rounding = checked_rounding(data, problem, solution);
+  const std::optional<double> bound = rounding_of(data, choice.problem, solution);
+  if (!bound) refuse_as_lost();
+  const double rounding = *bound;
   Pieces pieces = basis.pieces([&](std::size_t cell) {
     BandRow local{};
     std::copy_n(solution.coef.data() + cell, basis.degree + 1, local.begin());
@@ -93,8 +88,7 @@ SplineFit make_fit(const SplineSource& source, const CellData& data, const Splin
     return uncertainty_of(basis, band, units.weight_exponent);
   });
   return {std::move(fit), basis.knots, coef_of(basis, solution.coef, data, units),
-          options.smoothing.value_or(solution.lambda),
-          options.smoothing ? 0 : smoothing_exponent(basis, units)};
+          std::move(choice.smoothing)};
 }
 
 }  // namespace fastcurve::core

@@ -1,15 +1,15 @@
 // From a solved problem back to the caller's units.
 #pragma once
 
-#include "models/spline/problem.hpp"
 #include "models/spline/source.hpp"
 
 namespace fastcurve::core {
 
-/// The caller's smoothing is lambda times 2 to this power.
-int smoothing_exponent(const SplineBasis& basis, const CellUnits& units);
+/// The coefficients of the B-splines, with the line put back and in the units of y.
+std::vector<double> coef_of(const SplineBasis& basis, std::vector<double> coef,
+                            const CellData& data, const CellUnits& units);
 
-SplineFit make_fit(const SplineSource& source, const CellData& data, const SplineProblem& problem,
-                   SplineSolution solution, const SplineOptions& options);
+/// Throws if rounding would spoil the curve.
+SplineFit make_fit(const SplineSource& source, Choice choice, const SplineOptions& options);
 
 }  // namespace fastcurve::core

@@ -47,8 +47,8 @@ void refuse_as_lost() {
       "weights");
 }
 
-double checked_rounding(const CellData& data, const SplineProblem& problem,
-                        const SplineSolution& solution) {
+std::optional<double> rounding_of(const CellData& data, const SplineProblem& problem,
+                                  const SplineSolution& solution) {
   const SplineBasis& basis = problem.basis();
   const double of_residuals =
       std::sqrt(solution.rss / data.weight) *
@@ -62,11 +62,10 @@ double checked_rounding(const CellData& data, const SplineProblem& problem,
 
   double largest = 0.0;
   double squares = 0.0;
-  for (std::size_t c = 0, cell = 0; c < data.cells.size(); ++c) {
-    const double edge = data.cells.edges()[c];
-    if (edge == basis.knots[cell + 1]) ++cell;
-    if (data.is_empty(c)) continue;
-    const double depth = depth_of_rows(data.factors, c) / data.cells.scale(c);
+  data.for_each_cell(basis, [&](std::size_t c, std::size_t cell) {
+    const double edge = data.place(c);
+    const double depth =
+        data.is_point(c) ? 0.0 : depth_of_rows(data.factors, c) / data.cells.scale(c);
     const double size =
         size_of_terms(basis, solution.coef, cell, (edge - basis.knots[cell]) + depth) +
         std::abs(data.offset) +
@@ -74,12 +73,12 @@ double checked_rounding(const CellData& data, const SplineProblem& problem,
     const double rounding = kEpsilon * size;
     squares += data.factors.weight(c * data.factors.width()) * rounding * rounding;
     largest = std::max(largest, rounding);
-  }
+  });
   // The rotations give the minimum without the coefficients, which must then attain it.
   const double minimum = problem.data().leftover + solution.combined.leftover;
   if (!(largest <= at_any_row && squares <= harmless && std::isfinite(solution.edf) &&
         solution.rss * (1.0 - kMostExcess) <= minimum + harmless)) {
-    refuse_as_lost();
+    return std::nullopt;
   }
   return squares;
 }

@@ -2,15 +2,17 @@
 // apart, can call for swings that drown the curve in their rounding.
 #pragma once
 
+#include <optional>
+
 #include "models/spline/problem.hpp"
 
 namespace fastcurve::core {
 
 [[noreturn]] void refuse_as_lost();
 
-/// A bound on the weighted sum of squares by which rounding moves the curve at the data. Throws if
+/// A bound on the weighted sum of squares by which rounding moves the curve at the data. Nothing if
 /// it would show beside the curve's statistical error.
-double checked_rounding(const CellData& data, const SplineProblem& problem,
-                        const SplineSolution& solution);
+std::optional<double> rounding_of(const CellData& data, const SplineProblem& problem,
+                                  const SplineSolution& solution);
 
 }  // namespace fastcurve::core

@@ -5,34 +5,21 @@
 #include <optional>
 #include <utility>
 
-#include "models/spline/evidence.hpp"
+#include "linalg/scaling.hpp"
+#include "models/spline/candidates.hpp"
 #include "models/spline/knots.hpp"
-#include "models/spline/result.hpp"
+#include "models/spline/penalty.hpp"
 #include "models/spline/smoothing.hpp"
+#include "models/spline/tune.hpp"
 #include "runtime/errors.hpp"
 
 namespace fastcurve::core {
 namespace {
 
-// Up to this many distinct x, each keeps its knot.
-constexpr std::size_t kFewKnots = 50;
-// The search for default knots starts from this many times sqrt(n), so that its cost soon falls
-// below that of reading the data, and from every x of data too small to test for missed detail.
-constexpr double kKnotsPerRoot = 3.0;
-constexpr std::int64_t kFewRows = 600;
-constexpr std::size_t kMostAtFirst = 2500;
-constexpr std::size_t kGrowth = 4;
-// Keeps the memory of a search under 40 MB.
-constexpr std::size_t kMostDefaultKnots = 20000;
-// With fewer knots to a degree of freedom, it is they that smooth, and not the penalty.
-constexpr double kLeastKnotsPerEdf = 2.0;
+// The search for detail starts from this many cells, and a round of it adds up to as many again.
+constexpr std::size_t kFirstCells = 1024;
 // With this many, more would move the curve by under 1% of its error.
-constexpr double kAmpleKnotsPerEdf = 5.0;
-// Fewer knots than degrees of freedom are tried from this share down, by this factor at a time.
-constexpr double kLeaner = 0.7;
-constexpr double kLeastLeanCells = 4.0;
-// Knots that leave this share of the variation have resolved nine digits of noise-free data.
-constexpr double kResolved = 1e-18;
+constexpr double kKnotsPerEdf = 4.0;
 // A smaller share of a B-spline's sum of squares is what rounding leaves of a dependent column.
 constexpr double kLeastPivot = 1e-25;
 
@@ -56,116 +43,110 @@ void refuse_undetermined(const SplineSource& source, const CellData& data,
   }
 }
 
-SplineSolution smooth(const SplineSource& source, const CellData& data,
-                      const SplineProblem& problem, const SplineOptions& options) {
-  const SmoothingScale scale(data, problem);
-  if (options.edf) return scale.by_edf(*options.edf);
-  if (!options.smoothing) return scale.unblurred(scale.by_reml());
-  const int exponent = -smoothing_exponent(problem.basis(), source.survey.units());
-  return problem.solve(scale.limited(std::ldexp(*options.smoothing, exponent)));
+/// At `count` quantiles, or at every x if there are no more.
+std::vector<double> spread_knots(const SplineSource& source, std::size_t count) {
+  const std::vector<double>& ready = source.ready_edges;
+  const auto n = static_cast<double>(source.survey.n);
+  std::vector<double> knots = source.quantiles(count);
+  const bool every_x = knots.size() < count || static_cast<double>(count) >= n;
+  knots = knots_within(std::move(knots), source.survey.x);
+  if (every_x) return separated(knots);
+  knots = with_wide_cells_cut(knots);
+  if (ready.empty() || static_cast<double>(count) * source.most_ready_rows > n) return knots;
+  for (double& knot : knots) knot = *std::lower_bound(ready.begin(), ready.end(), knot);
+  return knots_within(std::move(knots), source.survey.x);
 }
 
-CellData read_cells(const SplineSource& source, const std::vector<double>& edges) {
-  Cells cells(edges);
-  CellFactors factors = source.factors(cells);
-  return {std::move(cells), std::move(factors), source.survey};
+/// The most degrees of freedom that a number as smoothing leaves: those of evenly spread rows that
+/// all have the largest weight, by the width of the equivalent kernel (Silverman, 1984).
+double most_edf(const SplineSource& source, const Smoothing& smoothing, int order) {
+  const Survey& survey = source.survey;
+  const double log2_ratio = std::log2(static_cast<double>(survey.n)) + survey.weight_exponent +
+                            (2 * order - 1) * std::log2(survey.x.upper - survey.x.lower) -
+                            std::log2(smoothing.value) - smoothing.exponent;
+  return 1.0 + std::exp2(log2_ratio / (2 * order)) / (order == 1 ? 2.0 : std::sqrt(8.0));
 }
 
-SplineFit fit_on_knots(const SplineSource& source, std::vector<double> knots,
-                       const SplineOptions& options) {
-  const bool penalised = options.smoothing != 0.0;
-  if (penalised) knots = separated(knots);
-  const CellData data = read_cells(source, knots);
-  const SplineProblem problem(data, std::move(knots), penalised);
-  if (!penalised) refuse_undetermined(source, data, problem, options);
-  SplineSolution solution = penalised ? smooth(source, data, problem, options) : problem.solve(0.0);
-  return make_fit(source, data, problem, std::move(solution), options);
+bool is_local(const SplineOptions& options) {
+  return options.smoothing && options.smoothing->local &&
+         options.smoothing->local->order <= options.degree;
 }
 
-std::size_t first_count(std::int64_t n, const SplineOptions& options) {
-  const double usual = n <= kFewRows ? kFewRows : kKnotsPerRoot * std::sqrt(static_cast<double>(n));
-  const double wanted = kGrowth * options.edf.value_or(0.0);
-  return static_cast<std::size_t>(
-      std::clamp<double>(wanted, std::min<double>(usual, kMostAtFirst), kMostKnots));
-}
-
-// With many points of a very smooth curve, REML leaves more wiggles than the best fit has, and
-// lean knots remove them. A set is taken only if the next leaner one also beats the fine knots in
-// cross-validation, which leaves it a margin against bias.
-std::optional<SplineFit> fit_on_lean_knots(const SplineSource& source, const CellData& data,
-                                           const CrossValidation& score, const SplineSolution& fine,
-                                           const SplineOptions& options) {
-  const auto problem_of = [&](double cells) {
-    return SplineProblem(data, thinned(data, fine, cells), true);
-  };
-  double cells = kLeaner * fine.edf;
-  double enough = 0.0;
-  while (kLeaner * cells >= kLeastLeanCells) {
-    const SplineProblem leaner = problem_of(kLeaner * cells);
-    const SplineSolution found = leaner.solve(SmoothingScale(data, leaner).by_reml());
-    if (score(found) >= score(fine)) break;
-    enough = cells;
-    cells *= kLeaner;
+/// Unless both they and the smoothing are to be chosen. They do not depend on y.
+std::vector<double> settled_knots(const SplineSource& source, const SplineOptions& options) {
+  const Interval domain = source.survey.x;
+  if (options.knots) return given_knots(options, domain);
+  if (options.knot_count) {
+    const std::size_t count = static_cast<std::size_t>(*options.knot_count) + 2;
+    std::vector<double> knots = source.quantiles(count);
+    if (knots.size() == count) knots = {knots.begin() + 1, knots.end() - 1};  // a sample's ends
+    return knots_within(std::move(knots), domain);
   }
-  if (enough == 0.0) return std::nullopt;
-  const SplineProblem problem = problem_of(enough);
-  return make_fit(source, data, problem, smooth(source, data, problem, options), options);
-}
-
-SplineFit fit_on_ample_knots(const SplineSource& source, const CellData& data,
-                             const SplineSolution& fine, const SplineOptions& options) {
-  const double cells = std::max<double>(kAmpleKnotsPerEdf * fine.edf, kFewKnots);
-  const SplineProblem problem(data, thinned(data, fine, cells), true);
-  SplineSolution solution =
-      options.edf ? smooth(source, data, problem, options) : problem.solve(fine.lambda);
-  return make_fit(source, data, problem, std::move(solution), options);
-}
-
-// Smooths on more knots than the data needs, then keeps those that the fit uses. Nothing if it
-// needs more than these, which are as fine as `count` quantiles; without a count, no finer exist.
-std::optional<SplineFit> fit_from_fine_knots(const SplineSource& source,
-                                             const std::vector<double>& knots,
-                                             std::optional<double> count,
-                                             const SplineOptions& options) {
-  const CellData data = read_cells(source, knots);
-  const SplineProblem fine(data, knots, true);
-  if (options.edf || fine.data().leftover <= kResolved * data.total) count.reset();
-  if (count && misses_detail(data, fine)) return std::nullopt;
-  const SplineSolution solution = smooth(source, data, fine, options);
-  if (!options.smoothing && !options.edf && source.survey.n > kFewRows) {
-    const CrossValidation score(data, fine);
-    if (auto lean = fit_on_lean_knots(source, data, score, solution, options)) return lean;
+  if (is_local(options)) {
+    std::vector<double> few = source.quantiles(kFewKnots + 1);
+    return knots_within(few.size() <= kFewKnots ? few : options.smoothing->local->x, domain);
   }
-  if (count && kLeastKnotsPerEdf * solution.edf > *count) return std::nullopt;
-  return fit_on_ample_knots(source, data, solution, options);
+  const double edf = options.edf
+                         ? *options.edf
+                         : most_edf(source, *options.smoothing, penalty_order(options.degree));
+  return spread_knots(source, static_cast<std::size_t>(std::clamp<double>(
+                                  kKnotsPerEdf * edf, kFewKnots + 1, kMostKnots / 2)));
 }
 
-SplineFit fit_on_default_knots(const SplineSource& source, const SplineOptions& options) {
-  const std::int64_t n = source.survey.n;
-  if (!source.ready_edges.empty()) {
-    const double count = static_cast<double>(n) / source.most_ready_rows;
-    if (count >= kGrowth * options.edf.value_or(0.0)) {
-      auto fit = fit_from_fine_knots(source, separated(source.ready_edges), count, options);
-      if (fit) return *std::move(fit);
+/// The edges, with those cells cut up that may hide detail. Empty if there is no more to be had.
+std::vector<double> finer_edges(const SplineSource& source, const CellData& data,
+                                const Detail& detail) {
+  const std::vector<char>& wanted = detail.unresolved;
+  const std::size_t count = std::count(wanted.begin(), wanted.end(), 1);
+  const std::size_t cells = data.cells.size();
+  if (count == 0 || cells >= kMostKnots) return {};
+  if (2 * count > cells) return spread_knots(source, std::min<std::size_t>(8 * cells, kMostKnots));
+  const double most_parts = std::max(4.0, 4.0 * kFirstCells / static_cast<double>(count));
+  const std::vector<double>& edges = data.cells.edges();
+  std::vector<double> finer;
+  for (std::size_t c = 0; c < cells; ++c) {
+    finer.push_back(edges[c]);
+    if (wanted[c] == 0) continue;
+    const int parts = static_cast<int>(std::min(2 * data.counts[c], most_parts));
+    for (int i = 0; i < parts; ++i) {
+      finer.push_back(edges[c] + (edges[c + 1] - edges[c]) / parts * (i + kGoldenShare));
     }
   }
-  for (std::size_t count = first_count(n, options);;
-       count = std::min(kGrowth * count, kMostDefaultKnots)) {
-    std::vector<double> knots = source.quantiles(count);
-    const bool every_x = knots.size() < count || static_cast<std::int64_t>(count) >= n;
-    knots = knots_within(std::move(knots), source.survey.x);
-    if (knots.size() <= kFewKnots) return fit_on_knots(source, std::move(knots), options);
-    knots = separated(every_x ? knots : with_wide_cells_cut(knots));
-    const bool finest = every_x || count >= kMostDefaultKnots;
-    auto fit = fit_from_fine_knots(source, knots,
-                                   finest ? std::nullopt : std::optional<double>(count), options);
-    if (fit) return *std::move(fit);
+  return knots_within(std::move(finer), source.survey.x);
+}
+
+Choice choose_all(const SplineSource& source, const SplineOptions& options) {
+  const bool given = options.knots || options.knot_count;
+  std::vector<double> edges = given ? separated(settled_knots(source, options))
+                              : source.ready_edges.empty() ? spread_knots(source, kFirstCells)
+                                                           : source.ready_edges;
+  FineNoise noise;
+  for (int round = 0;; ++round) {
+    CellData data = read_cells(source, std::move(edges));
+    if (round == 0 || (source.in_memory == nullptr && !noise.confirmed)) {
+      const bool coarse = data.cells.edges().size() < source.ready_edges.size();
+      noise = coarse ? noise_of(source, read_cells(source, source.ready_edges), options.noise)
+                     : noise_of(source, data, options.noise);
+    }
+    Scatter scatter(noise, data, source.survey.units());
+    const Detail detail = find_detail(data, scatter);
+    edges = given || round == 6 ? std::vector<double>() : finer_edges(source, data, detail);
+    if (edges.size() > data.cells.edges().size()) continue;
+    std::vector<double> knots = given ? data.cells.edges() : knots_for(data, detail);
+    scatter.see_at(data, detail.rows);
+    return choose_smoothing(source, std::move(data), std::move(knots), scatter, detail);
   }
 }
 
 }  // namespace
 
-SplineFit fit_source(const SplineSource& source, const SplineOptions& options) {
+CellData read_cells(const SplineSource& source, std::vector<double> edges) {
+  Cells cells(std::move(edges));
+  CellFactors factors = source.factors(cells);
+  return {std::move(cells), std::move(factors), source.survey};
+}
+
+Choice choose(const SplineSource& source, const SplineOptions& options) {
   const Interval domain = source.survey.x;
   if (domain.lower == domain.upper) {
     refuse<Undetermined>("a spline needs at least 2 distinct x values, got 1: every x is ",
@@ -179,12 +160,34 @@ SplineFit fit_source(const SplineSource& source, const SplineOptions& options) {
     refuse<Undetermined>("x must span at least the smallest normal float64, got ", domain.lower,
                          " to ", domain.upper, "; scale it up");
   }
-  if (options.knots) return fit_on_knots(source, given_knots(options, domain), options);
-  if (!options.knot_count) return fit_on_default_knots(source, options);
-  const std::size_t count = static_cast<std::size_t>(*options.knot_count) + 2;
-  std::vector<double> knots = source.quantiles(count);
-  if (knots.size() == count) knots = {knots.begin() + 1, knots.end() - 1};  // a sample's ends
-  return fit_on_knots(source, knots_within(std::move(knots), domain), options);
+  if (!options.smoothing && !options.edf) return choose_all(source, options);
+
+  const bool penalised = is_penalised(options);
+  std::vector<double> knots = settled_knots(source, options);
+  if (penalised) knots = separated(knots);
+  CellData data = read_cells(source, knots);
+  const bool local = is_local(options);
+  SplineProblem problem(data, std::move(knots), penalised && !local);
+  const CellUnits units = source.survey.units();
+  const int exponent = PenaltyForm{penalty_order(options.degree)}.exponent(problem.basis(), units);
+  Smoothing smoothing = options.smoothing.value_or(0.0);
+  SplineSolution solution;
+  if (!penalised) {
+    refuse_undetermined(source, data, problem, options);
+    solution = problem.solve(0.0);
+  } else if (local) {
+    problem.set_penalty(from_local_penalty(problem.basis(), data, units, *smoothing.local));
+    solution = problem.solve(1.0);
+  } else if (options.smoothing) {
+    smoothing.local = nullptr;
+    const double lambda = std::ldexp(smoothing.value, smoothing.exponent - exponent);
+    solution = problem.solve(SmoothingScale(data, problem).limited(lambda));
+  } else {
+    solution = SmoothingScale(data, problem).by_edf(*options.edf);
+    smoothing.value = solution.lambda;
+    smoothing.exponent = exponent;
+  }
+  return {std::move(data), std::move(problem), std::move(solution), std::move(smoothing)};
 }
 
 }  // namespace fastcurve::core

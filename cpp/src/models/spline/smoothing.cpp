@@ -5,12 +5,10 @@
 #include <cmath>
 #include <deque>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "linalg/bracket.hpp"
 #include "linalg/finite.hpp"
-#include "models/spline/evidence.hpp"
 #include "models/spline/rounding.hpp"
 #include "runtime/errors.hpp"
 
@@ -19,8 +17,8 @@ namespace {
 
 // One rung of log lambda doubles a cubic's edf; no minimum of the criterion is narrower.
 constexpr double kRung = 2.75;
-// Four halvings of a rung leave a parabola an error of about 0.1% in lambda.
-constexpr int kHalvings = 4;
+// Two halvings of a rung leave a parabola an error of about 1% in lambda.
+constexpr int kHalvings = 2;
 // At this times (weight) (range)^3, the edf is within 2e-3 of a line's.
 constexpr double kStraight = 10.0;
 // At this share of the ratio of data to penalty, the penalty hardly acts.
@@ -32,15 +30,6 @@ constexpr double kTilt = 1e-6;
 constexpr double kEdfTolerance = 1e-12;  // relative; above the usual rounding of a trace
 // A search that misses by more has met a jump, which only rounding makes.
 constexpr double kMostEdfMiss = 1e-4;
-// Cross-validation overrules REML only if it gains this much, and this share of its score.
-constexpr double kLeastGain = 10.0;
-constexpr double kLeastGainPerPoint = 0.02;
-// It gains by following correlated noise too, but that moves the fit everywhere, with a kurtosis
-// of 3 or less. So the change must be local, unless it almost halves the score.
-constexpr double kLeastKurtosis = 4.0;
-constexpr double kDecisiveGainPerPoint = 0.6;
-// Nearer to interpolation, its score is erratic.
-constexpr double kMostEdfPerPoint = 0.9;
 
 /// -2 log of the restricted likelihood, with the noise level profiled out.
 struct Reml {
@@ -50,13 +39,15 @@ struct Reml {
   double sum() const { return complexity + misfit; }
 };
 
-Reml reml(const CellData& data, const SplineProblem& problem, double log_lambda) {
-  const int order = penalty_order(problem.basis().degree);
+Reml reml(const CellData& data, const SplineProblem& problem, const Scatter& scatter,
+          double log_lambda) {
   const Band band = problem.combined(std::exp(log_lambda));
-  double complexity = (order - kTilt) * log_lambda;
-  for (std::size_t j = 0; j < band.size(); ++j) complexity += std::log(band.weight(j)) - log_lambda;
+  const auto rank = static_cast<double>(problem.penalty().size());
+  const double freedom = std::max(scatter.n - (static_cast<double>(band.size()) - rank), kTilt);
   const double squares = problem.data().leftover + band.leftover + data.rounding;
-  return {complexity, (data.n - order) * std::log(squares)};
+  const double variance = scatter.fitted(squares, freedom);
+  return {band.log_determinant() - (rank + kTilt) * log_lambda,
+          freedom * std::log(variance) + squares / variance};
 }
 
 /// From the values a rung below `centre`, at it and a rung above, of which the middle is least.
@@ -83,30 +74,16 @@ double refine_minimum(const Function& f, double centre, std::array<double, 3> va
   return bend > 0.0 ? centre + step * (values[0] - values[2]) / (2 * bend) : centre;
 }
 
-/// Over the equations of the data, between two sets of coefficients.
-double kurtosis_of_change(const Band& data, const std::vector<double>& from,
-                          const std::vector<double>& to) {
-  double second = 0.0;
-  double fourth = 0.0;
-  for (std::size_t j = 0; j < data.size(); ++j) {
-    const Equation row = data.equation(j);
-    double change = 0.0;
-    for (int k = 0; k < data.width(); ++k) change += row.a[k] * (to[j + k] - from[j + k]);
-    const double square = row.weight * change * change;
-    second += square;
-    fourth += square * square;
-  }
-  return static_cast<double>(data.rank()) * fourth / second / second;
-}
-
 }  // namespace
 
-SmoothingScale::SmoothingScale(const CellData& data, const SplineProblem& problem)
-    : data_(data), problem_(problem) {
+SmoothingScale::SmoothingScale(const CellData& data, const SplineProblem& problem, bool by_rank)
+    : data_(data),
+      problem_(problem),
+      order_(static_cast<int>(problem.basis().size() - problem.penalty().size())) {
   const SplineBasis& basis = problem.basis();
-  const double range = (basis.knots.back() - basis.knots.front()) * basis.scale();
-  straight_ =
-      std::log(kStraight * data.weight * std::pow(range, 2 * penalty_order(basis.degree) - 1));
+  const double range = by_rank ? static_cast<double>(basis.size())
+                               : (basis.knots.back() - basis.knots.front()) * basis.scale();
+  straight_ = std::log(kStraight * data.weight * std::pow(range, 2 * order_ - 1));
 
   std::vector<double> penalty(basis.size() + basis.degree);
   for (std::size_t j = 0; j < problem.penalty().size(); ++j) {
@@ -133,11 +110,11 @@ double SmoothingScale::limited(double lambda) const {
   return std::clamp(lambda, std::exp(rough_ - kMargin), std::exp(straight_ + kMargin));
 }
 
-double SmoothingScale::by_reml() const {
+double SmoothingScale::by_reml(const Scatter& scatter) const {
   const auto at = [&](int rung) { return straight_ - kRung * rung; };
   std::map<int, Reml> known;
   const auto on = [&](int rung) -> const Reml& {
-    if (known.count(rung) == 0) known[rung] = reml(data_, problem_, at(rung));
+    if (known.count(rung) == 0) known[rung] = reml(data_, problem_, scatter, at(rung));
     return known[rung];
   };
 
@@ -157,34 +134,9 @@ double SmoothingScale::by_reml() const {
     if (on(last).sum() < on(best).sum()) best = last;
   }
   if (best == 0 || best == last) return std::exp(at(best));
-  return std::exp(refine_minimum([&](double point) { return reml(data_, problem_, point).sum(); },
-                                 at(best),
-                                 {on(best + 1).sum(), on(best).sum(), on(best - 1).sum()}));
-}
-
-// REML takes a curve to be equally rough everywhere, and so takes a few sharp peaks for noise.
-SplineSolution SmoothingScale::unblurred(double lambda) const {
-  SplineSolution first = problem_.solve(lambda);
-  const CrossValidation cross_validation(data_, problem_);
-  const double start = cross_validation(first);
-  double bar = start - std::max(kLeastGain, kLeastGainPerPoint * data_.n);
-  std::optional<SplineSolution> best;
-  // Less smoothing only adds to edf, and no rss is below that without a penalty.
-  for (double edf = first.edf; cross_validation(problem_.data().leftover, edf) < bar;) {
-    lambda *= std::exp(-kRung / 3);
-    SplineSolution next = problem_.solve(lambda);
-    edf = next.edf;
-    if (edf > kMostEdfPerPoint * data_.n || std::log(lambda) < rough_) break;
-    if (const double score = cross_validation(next); score < bar) {
-      bar = score;
-      best = std::move(next);
-    }
-  }
-  if (best && (start - bar > kDecisiveGainPerPoint * data_.n ||
-               kurtosis_of_change(problem_.data(), first.coef, best->coef) > kLeastKurtosis)) {
-    return *std::move(best);
-  }
-  return first;
+  return std::exp(
+      refine_minimum([&](double point) { return reml(data_, problem_, scatter, point).sum(); },
+                     at(best), {on(best + 1).sum(), on(best).sum(), on(best - 1).sum()}));
 }
 
 SplineSolution SmoothingScale::by_edf(double edf) const {
@@ -194,7 +146,7 @@ SplineSolution SmoothingScale::by_edf(double edf) const {
     return solution;
   };
   const auto edf_at = [&](double log_lambda) {
-    const double found = problem_.solve(std::exp(log_lambda)).edf;
+    const double found = problem_.edf(problem_.combined(std::exp(log_lambda)));
     return std::abs(found - edf) <= kEdfTolerance * edf ? edf : found;
   };
   double from = straight_;

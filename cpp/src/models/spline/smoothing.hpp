@@ -1,7 +1,7 @@
 // Choosing lambda, the smoothing in the problem's scaled units.
 #pragma once
 
-#include "models/spline/problem.hpp"
+#include "models/spline/scatter.hpp"
 
 namespace fastcurve::core {
 
@@ -9,16 +9,13 @@ namespace fastcurve::core {
 class SmoothingScale {
  public:
   /// Keeps references to both. The problem must be penalised.
-  SmoothingScale(const CellData& data, const SplineProblem& problem);
+  SmoothingScale(const CellData& data, const SplineProblem& problem, bool by_rank = false);
 
   /// Limits lambda to a range beyond which it changes no digit, and could overflow.
   double limited(double lambda) const;
 
   /// Maximises the restricted likelihood.
-  double by_reml() const;
-
-  /// The solution at lambda, or at less if cross-validation shows that it blurs sharp features.
-  SplineSolution unblurred(double lambda) const;
+  double by_reml(const Scatter& scatter) const;
 
   /// Throws if the data and knots cannot give so many degrees of freedom.
   SplineSolution by_edf(double edf) const;
@@ -26,6 +23,7 @@ class SmoothingScale {
  private:
   const CellData& data_;
   const SplineProblem& problem_;
+  int order_;        // of the penalty
   double straight_;  // log lambda at which the fit is all but straight
   double rough_;     // and at which it follows nearly all that the knots allow
 };

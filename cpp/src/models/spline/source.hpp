@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "fastcurve/core/spline.hpp"
-#include "summary/cell_factors.hpp"
+#include "models/spline/problem.hpp"
 
 namespace fastcurve::core {
 
@@ -22,7 +22,20 @@ struct SplineSource {
   double most_ready_rows = 0.0;
 };
 
+/// Keeps a reference to the rows. The knots will span `domain` as well as them.
+SplineSource source_of(const Rows& rows, int degree, Interval domain = Survey().x);
+
+CellData read_cells(const SplineSource& source, std::vector<double> edges);
+
+/// The knots and the smoothing, settled.
+struct Choice {
+  CellData data;
+  SplineProblem problem;
+  SplineSolution solution;
+  Smoothing smoothing;  // in the caller's units
+};
+
 /// The options must have passed check_spline_options.
-SplineFit fit_source(const SplineSource& source, const SplineOptions& options);
+Choice choose(const SplineSource& source, const SplineOptions& options);
 
 }  // namespace fastcurve::core

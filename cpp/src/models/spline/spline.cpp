@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "linalg/finite.hpp"
-#include "models/spline/problem.hpp"
-#include "models/spline/source.hpp"
+#include "models/spline/penalty.hpp"
+#include "models/spline/result.hpp"
 #include "ranks/quantiles.hpp"
 #include "runtime/errors.hpp"
 
@@ -24,32 +24,31 @@ void check_knots(std::vector<double> knots) {
   if (count > kMostWithEnds) refuse("knots must number at most ", kMostKnots, ", got ", count);
 }
 
-/// The knots span `domain` as well as the rows.
-std::shared_ptr<Fit> fit_rows(const Data& data, const SplineOptions& options, Interval domain) {
-  const Rows rows(data);
-  Survey found = survey(rows);
-  if (found.n == 0) refuse_no_rows(data);
-  if (found.x.lower < found.x.upper) found.x = hull(found.x, domain);
-  const auto factors = [&](const Cells& cells) {
-    return factor_cells(rows, cells, options.degree, found.units());
-  };
-  const auto quantiles = [&](std::size_t count) { return spaced_by_rank(rows, found, count); };
-  return std::make_shared<SplineFit>(
-      fit_source({found, data.weighting, quantiles, factors, &data, {}}, options));
+void check_smoothing(const Smoothing& smoothing) {
+  if (!smoothing.local) return;
+  const auto& [order, by_rank, x, log2_lambda] = *smoothing.local;
+  if (order < 1 || order > PiecewisePolynomial::kMostDegree || x.empty() ||
+      x.size() != log2_lambda.size() || !all_finite(x.data(), x.size()) ||
+      !all_finite(log2_lambda.data(), x.size()) || !std::is_sorted(x.begin(), x.end())) {
+    refuse("local smoothing needs an order from 1 to ", PiecewisePolynomial::kMostDegree,
+           ", and one finite value for each of its finite, ascending x");
+  }
 }
 
 class SplinePlan final : public Plan {
  public:
   SplinePlan(const SplineOptions& options, Interval domain) : options_(options), domain_(domain) {}
 
-  std::shared_ptr<Fit> least_squares(const Data& rows, const Step& step) override {
-    if (step.select || step.previous == nullptr) return fit_rows(rows, options_, domain_);
-    const auto& previous = static_cast<const SplineFit&>(*step.previous);
-    SplineOptions kept = options_;
-    kept.knots = previous.knots();
-    kept.smoothing = previous.smoothing();
-    kept.edf.reset();
-    return fit_rows(rows, kept, domain_);
+  std::shared_ptr<Fit> least_squares(const Data& data, const Step& step) override {
+    SplineOptions options = options_;
+    if (!step.select && step.previous != nullptr) {
+      const auto& previous = static_cast<const SplineFit&>(*step.previous);
+      options.knots = previous.knots();
+      options.smoothing = previous.smoothing();
+    }
+    const Rows rows(data);
+    const SplineSource source = source_of(rows, options.degree, domain_);
+    return std::make_shared<SplineFit>(make_fit(source, choose(source, options), options));
   }
 
  private:
@@ -59,26 +58,35 @@ class SplinePlan final : public Plan {
 
 }  // namespace
 
-SplineFit::SplineFit(Fit fit, std::vector<double> knots, std::vector<double> coef, double smoothing,
-                     int smoothing_exponent)
+SplineSource source_of(const Rows& rows, int degree, Interval domain) {
+  Survey found = survey(rows);
+  if (found.n == 0) refuse_no_rows(rows.data());
+  if (found.x.lower < found.x.upper) found.x = hull(found.x, domain);
+  const auto factors = [&rows, degree, units = found.units()](const Cells& cells) {
+    return factor_cells(rows, cells, degree, units);
+  };
+  const auto quantiles = [&rows, found](std::size_t count) {
+    return spaced_by_rank(rows, found, count);
+  };
+  return {found, rows.data().weighting, quantiles, factors, &rows.data(), {}};
+}
+
+SplineFit::SplineFit(Fit fit, std::vector<double> knots, std::vector<double> coef,
+                     Smoothing smoothing)
     : Fit(std::move(fit)),
       knots_(std::move(knots)),
       coef_(std::move(coef)),
-      smoothing_(smoothing),
-      smoothing_exponent_(smoothing_exponent) {
-  const auto* pieces = dynamic_cast<const PiecewisePolynomial*>(curve().get());
-  if (pieces == nullptr || knots_.size() < 2 || pieces->pieces().degree != degree() ||
-      pieces->pieces().breaks.size() != knots_.size()) {
-    refuse("the curve is no spline of ", knots_.size(), " knots and ", coef_.size(),
-           " coefficients");
+      smoothing_(std::move(smoothing)) {
+  if (knots_.size() < 2 || coef_.size() < knots_.size() ||
+      coef_.size() >= knots_.size() + PiecewisePolynomial::kMostDegree) {
+    refuse("no spline has ", knots_.size(), " knots and ", coef_.size(), " coefficients");
   }
   if (!all_finite(knots_.data(), knots_.size()) || !std::is_sorted(knots_.begin(), knots_.end()) ||
-      !(smoothing >= 0.0)) {
+      !(smoothing_ >= 0.0)) {
     refuse("a spline needs finite, ascending knots, and smoothing that is not negative");
   }
+  check_smoothing(smoothing_);
 }
-
-double SplineFit::smoothing() const { return std::ldexp(smoothing_, smoothing_exponent_); }
 
 void check_spline_options(const SplineOptions& options) {
   check_fit_options(options);
@@ -92,10 +100,12 @@ void check_spline_options(const SplineOptions& options) {
     refuse("knots must be between 0 and ", kMostKnots, ", got ", count);
   }
   if (options.smoothing && options.edf) refuse("give smoothing or edf, not both");
-  if (const double value = options.smoothing.value_or(0.0); !(value >= 0.0 && value < HUGE_VAL)) {
-    refuse("smoothing must be finite and not negative, got ", value);
+  const Smoothing smoothing = options.smoothing.value_or(0.0);
+  if (!(smoothing.value >= 0.0 && (smoothing.value < HUGE_VAL || smoothing.local))) {
+    refuse("smoothing must be finite and not negative, got ", smoothing.value);
   }
-  if (options.smoothing == 0.0 && !options.knots && !options.knot_count) {
+  check_smoothing(smoothing);
+  if (!is_penalised(options) && !options.knots && !options.knot_count) {
     refuse("smoothing=0 needs knots: without a penalty, they alone decide how smooth the curve is");
   }
   const int least = penalty_order(options.degree);
@@ -108,6 +118,10 @@ SplineModel::SplineModel(SplineOptions options) : options_(std::move(options)) {
   check_spline_options(options_);
 }
 
+Flexibility SplineModel::flexibility() const {
+  return options_.smoothing || options_.edf ? Flexibility::piecewise : Flexibility::local;
+}
+
 double SplineModel::nanoseconds(std::size_t rows) const {
   return (options_.smoothing ? 2e4 : 1e5) + 10.0 * static_cast<double>(rows);
 }
@@ -117,7 +131,7 @@ std::unique_ptr<Plan> SplineModel::plan(const Data& data) const {
 }
 
 std::shared_ptr<Fit> SplineModel::least_squares(const Data& data) const {
-  return fit_rows(data, options_, Survey().x);
+  return SplinePlan(options_, Survey().x).least_squares(data, {});
 }
 
 SplineFit fit_spline(const Data& data, const SplineOptions& options) {

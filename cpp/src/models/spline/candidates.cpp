@@ -1,0 +1,169 @@
+#include "models/spline/candidates.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <utility>
+
+#include "models/spline/local.hpp"
+#include "models/spline/penalty.hpp"
+#include "models/spline/rounding.hpp"
+#include "models/spline/smoothing.hpp"
+#include "models/spline/tune.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+// What a candidate pays for being less plain: for each further window in which it chose its own
+// lambda, and for a form that was read off the data or leaves x aside.
+#define kChargePerWindow T(ku, 0.5)
+#define kChargePerForm T(cr, 4.0)
+// In degrees of freedom. Each window is half the one before.
+#define kWidestWindow T(wu, 4.0)
+#define kNarrowestWindow T(wn, 0.5)
+
+struct Candidate {
+  PenaltyForm form;
+  std::vector<double> lambda;  // for each equation of separate_penalty; empty for the plain one
+  double score;
+};
+
+class Contest {
+ public:
+  Contest(const CellData& data, const Scatter& scatter, SplineProblem& problem, Interval y)
+      : data_(data),
+        scatter_(scatter),
+        problem_(problem),
+        criterion_(data, problem.basis(), scatter, y) {}
+
+  /// The problem's own penalty. Returns its lambda.
+  double enter_plain() {
+    const double lambda = SmoothingScale(data_, problem_).by_reml(scatter_) * T(up2, 1);
+    const Trial trial = tried(everywhere(lambda));
+    form_ = {trial.order()};
+    enter({}, trial, 0.0);
+    return lambda;
+  }
+
+  /// For the candidates that follow.
+  void take_form(PenaltyForm form) {
+    form_ = form;
+    problem_.set_penalty(separate_penalty(problem_.basis(), data_, form));
+  }
+
+  std::vector<double> everywhere(double lambda) const {
+    return std::vector<double>(problem_.penalty().size(), lambda);
+  }
+
+  std::vector<double> by_reml() const {
+    return everywhere(SmoothingScale(data_, problem_, form_.by_rank).by_reml(scatter_) * T(up3, 1));
+  }
+
+  void enter_as_it_is(const std::vector<double>& lambda, double charge) {
+    enter(lambda, tried(lambda), charge);
+  }
+
+  /// What becomes of lambda as it adapts in ever narrower windows, from this one on.
+  void enter_adapted(std::vector<double> lambda, double window, double charge, bool start_too) {
+    const double most = stiffest(data_, problem_.basis(), form_.order);
+    Trial trial = tried(lambda);
+    if (start_too) enter(lambda, trial, charge);
+    for (; window >= kNarrowestWindow; window /= 2) {
+      for (int step = 0; step < T(steps, 2); ++step) {
+        if (!std::isfinite(trial.edf + trial.rss)) return;
+        adapt(lambda, trial, criterion_, window, most);
+        trial = tried(lambda);
+      }
+      const double windows = (trial.edf - form_.order) / window;
+      enter(lambda, trial, charge + kChargePerWindow * std::max(0.0, windows - T(free, 1.0)));
+    }
+  }
+
+  /// The best first.
+  std::vector<Candidate> ranking() && {
+    std::stable_sort(all_.begin(), all_.end(),
+                     [](const Candidate& a, const Candidate& b) { return a.score < b.score; });
+    return std::move(all_);
+  }
+
+ private:
+  Trial tried(const std::vector<double>& lambda) const {
+    poll_for(problem_.data());
+    return {problem_.data(), problem_.penalty(), lambda};
+  }
+
+  void enter(const std::vector<double>& lambda, const Trial& trial, double charge) {
+    const double score = criterion_(trial) + charge;
+    if (T(debug, 0))
+      std::printf(
+          "order %d%s edf %.2f rss %.5g charge %.1f score %.2f K %zu cells %zu n %g var %g/%g conf "
+          "%d mem %d %g exc %g lev %d\n",
+          form_.order, form_.by_rank ? "r" : "", trial.edf, trial.rss, charge, score,
+          trial.coef.size(), data_.cells.size(), scatter_.n, scatter_.variance,
+          criterion_.variance(trial), scatter_.fine.confirmed, (int)scatter_.fine.memory.kind,
+          scatter_.fine.memory.length, scatter_.fine.excess, !!scatter_.fine.level);
+    if (!std::isnan(score)) all_.push_back({form_, lambda, score});
+  }
+
+  const CellData& data_;
+  const Scatter& scatter_;
+  SplineProblem& problem_;
+  Criterion criterion_;
+  PenaltyForm form_;
+  std::vector<Candidate> all_;
+};
+
+}  // namespace
+
+Choice choose_smoothing(const SplineSource& source, CellData data, std::vector<double> knots,
+                        const Scatter& scatter, const Detail& detail) {
+  SplineProblem problem(data, std::move(knots), true);
+  const SplineBasis& basis = problem.basis();
+  const CellUnits units = source.survey.units();
+  const auto scaled = [&](double y) { return (y - units.level) * units.y_scale; };
+  Contest contest(data, scatter, problem,
+                  {scaled(source.survey.y.lower), scaled(source.survey.y.upper)});
+  const int order = penalty_order(basis.degree);
+  Smoothing smoothing = contest.enter_plain();
+  smoothing.exponent = PenaltyForm{order}.exponent(basis, units);
+
+  // Fewer distinct x leave nothing to tell the candidates apart.
+  if (problem.data().rank() > 3) {
+    contest.take_form({order});
+    contest.enter_adapted(contest.everywhere(smoothing.value), kWidestWindow, 0.0, false);
+    // On few rows, the likelihood may be greatest for a curve through them all.
+    contest.enter_as_it_is(contest.everywhere(stiffest(data, basis, order)), T(cline, 0.5));
+    if (detail.is_uneven) {
+      contest.enter_adapted(lambda_for(data, basis, detail, order), T(wr, 2), kChargePerForm,
+                            false);
+    }
+    if (order > 1 && !detail.jumps.empty()) {
+      contest.take_form({1});
+      contest.enter_adapted(lambda_for(data, basis, detail, 1), T(wr, 2), 2 * kChargePerForm,
+                            false);
+    }
+    if (basis.degree >= 3) {
+      contest.take_form({3});
+      contest.enter_adapted(contest.by_reml(), kWidestWindow, T(c3, 0), true);
+    }
+    contest.take_form({order, true});
+    contest.enter_as_it_is(contest.by_reml(), T(crank, 1.5) * kChargePerForm);
+  }
+
+  for (const Candidate& best : std::move(contest).ranking()) {
+    smoothing.local = nullptr;
+    if (!best.lambda.empty()) {
+      smoothing.local =
+          std::make_shared<LocalPenalty>(to_local_penalty(basis, units, best.form, best.lambda));
+    }
+    // By way of the caller's units, so that the caller can have the same again.
+    problem.set_penalty(smoothing.local ? from_local_penalty(basis, data, units, *smoothing.local)
+                                        : plain_penalty(basis));
+    SplineSolution solution = problem.solve(smoothing.local ? 1.0 : smoothing.value);
+    if (!rounding_of(data, problem, solution)) continue;
+    return {std::move(data), std::move(problem), std::move(solution), std::move(smoothing)};
+  }
+  refuse_as_lost();
+}
+
+}  // namespace fastcurve::core

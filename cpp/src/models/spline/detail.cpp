@@ -1,0 +1,215 @@
+#include "models/spline/detail.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "linalg/rotate.hpp"
+#include "linalg/scaling.hpp"
+#include "models/spline/tune.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+// What a split must gain for each coefficient, in variances. At Mallows' 2, chance alone would
+// keep some path down to the cells of any large tree.
+#define kChargePerCoefficient T(cost, 3.0)
+// A cell may leave this many times the noise, whose level is only roughly known.
+constexpr double kNoiseMargin = 1.25;
+// By this share of the distance, lengths may grow away from a short one.
+#define kLengthGrowth T(growth, 0.7137)
+
+/// Splits runs of cells at a fixed share of their length, down to single cells, and keeps the
+/// splits that pay.
+template <int Width>
+class Tree {
+ public:
+  Tree(const CellData& data, const Scatter& scatter, const std::vector<double>& hidden,
+       double share)
+      : data_(data), scatter_(scatter), hidden_(hidden), share_(share) {
+    starts_.reserve(data.cells.size() + 1);
+    grow(0, data.cells.size());
+    starts_.push_back(data.cells.size());
+  }
+
+  /// The first cell of each leaf, and the end of the last.
+  const std::vector<std::size_t>& starts() const { return starts_; }
+
+ private:
+  /// The least-squares problem of one polynomial in t = (x - the first edge) scale.
+  struct Node {
+    std::array<double, Width*(Width + 1)> rows;  // as in a Band
+    double scale;
+    double count;
+    double weight;
+    double level;  // the sum of weight times the level of the noise
+    double gain;   // of the best splits below
+
+    int rank() const {
+      int count = 0;
+      for (int k = 0; k < Width; ++k) count += rows[k * (Width + 1)] > 0.0 ? 1 : 0;
+      return count;
+    }
+  };
+
+  Node grow(std::size_t begin, std::size_t end) {
+    const std::size_t leaves_before = starts_.size();
+    if (begin + 1 == end) {
+      Node leaf;
+      std::copy_n(data_.factors.row(begin * Width), leaf.rows.size(), leaf.rows.begin());
+      leaf.scale = data_.cells.scale(begin);
+      leaf.count = data_.counts[begin];
+      leaf.weight = leaf.rows[0];
+      leaf.level = leaf.weight * scatter_.level[begin];
+      leaf.gain = hidden_[begin];
+      starts_.push_back(begin);
+      return leaf;
+    }
+    const auto count = static_cast<double>(end - begin);
+    const std::size_t middle = begin + static_cast<std::size_t>(std::max(1.0, share_ * count));
+    Node node = grow(begin, middle);
+    const Node right = grow(middle, end);
+    const std::vector<double>& edges = data_.cells.edges();
+    const int ranks = node.rank() + right.rank();
+    const double squares =
+        join(node, right, edges[middle] - edges[begin], edges[end] - edges[begin]);
+    node.gain += right.gain - kChargePerCoefficient * (ranks - node.rank());
+    if (squares > 0.0) {
+      const double inflation = scatter_.fine.inflation(node.count / Width);
+      node.gain += squares / (scatter_.variance * inflation) * (node.weight / node.level);
+    }
+    if (!(node.gain > 0.0)) {
+      node.gain = 0.0;
+      starts_.resize(leaves_before + 1);
+    }
+    return node;
+  }
+
+  /// Returns what one polynomial loses against two.
+  static double join(Node& node, const Node& right, double offset, double length) {
+    const double scale = unit_scale(length);
+    std::array<double, Width> powers{1.0};
+    for (int k = 1; k < Width; ++k) powers[k] = powers[k - 1] * (scale / node.scale);
+    for (int k = 0; k < Width; ++k) {
+      double* row = node.rows.data() + k * (Width + 1);
+      row[0] *= powers[k] * powers[k];
+      for (int l = 1; k + l < Width; ++l) row[l] *= powers[l];
+      row[Width] = row[0] > 0.0 ? row[Width] / powers[k] : 0.0;
+    }
+    for (int k = 1; k < Width; ++k) powers[k] = powers[k - 1] * (scale / right.scale);
+    double squares = 0.0;
+    for (int k = 0; k < Width; ++k) {
+      const double* row = right.rows.data() + k * (Width + 1);
+      if (row[0] == 0.0) continue;
+      std::array<double, Width + 1> a{};
+      for (int l = k; l < Width; ++l) a[l] = (l == k ? 1.0 : row[l - k]) * powers[l];
+      for (int i = 1; i < Width; ++i) {
+        for (int l = Width - 1; l >= i; --l) a[l] += offset * scale * a[l - 1];
+      }
+      a[Width] = row[Width];
+      squares += rotate_into<Width>(node.rows.data(), row[0], a);
+    }
+    node.scale = scale;
+    node.count += right.count;
+    node.weight += right.weight;
+    node.level += right.level;
+    return squares;
+  }
+
+  const CellData& data_;
+  const Scatter& scatter_;
+  const std::vector<double>& hidden_;
+  double share_;
+  std::vector<std::size_t> starts_;
+};
+
+/// For each cell, how much more its own polynomial leaves than noise would.
+std::vector<double> hidden_squares(const CellData& data, const Scatter& scatter) {
+  std::vector<double> hidden(data.cells.size());
+  for (std::size_t c = 0; c < hidden.size(); ++c) {
+    if (data.leftovers[c] == 0.0 || data.rank(c) < data.factors.width()) continue;
+    const double inflation = scatter.fine.inflation(data.counts[c]);
+    const double freedom = (data.counts[c] - data.factors.width()) / inflation;
+    // There are many cells, and so twice the usual deviations.
+    const double allowed =
+        kNoiseMargin * freedom + 2 * kClearDeviations * (std::sqrt(2 * freedom) + 2);
+    const double variance = scatter.untrimmed * scatter.level[c] * inflation;
+    hidden[c] = std::max(0.0, data.leftovers[c] / variance - allowed);
+  }
+  return hidden;
+}
+
+/// Adds the steps from one x to the next that stand out from the noise and from the steps beside
+/// them, where the trees too found detail.
+void find_jumps(const CellData& data, const Scatter& scatter, Detail& detail) {
+  const std::vector<CellMean> means = cell_means(data);
+  const auto rise = [&](std::size_t to) { return std::abs(means[to].y - means[to - 1].y); };
+  for (std::size_t i = 2; i + 1 < means.size(); ++i) {
+    const CellMean& from = means[i - 1];
+    const CellMean& to = means[i];
+    const double variance = scatter.variance * (scatter.level[from.cell] / from.weight +
+                                                scatter.level[to.cell] / to.weight);
+    if (rise(i) * rise(i) > kClearDeviations * kClearDeviations * variance &&
+        rise(i) > 2 * std::max(rise(i - 1), rise(i + 1)) && data.is_point(from.cell) &&
+        data.is_point(to.cell) &&
+        detail.rows[from.cell] <
+            T(jumpl, 3.1) * (data.counts[from.cell] + data.counts[to.cell]) / 2) {
+      detail.jumps.push_back({from.x, to.x});
+    }
+  }
+}
+
+}  // namespace
+
+double Detail::length_at(const CellData& data, double x) const {
+  const std::size_t c = data.cells.index().locate(x);
+  double found = length[c];
+  const auto next = std::lower_bound(jumps.begin(), jumps.end(), x,
+                                     [](Interval jump, double at) { return jump.upper < at; });
+  for (auto jump = next - (next != jumps.begin() ? 1 : 0); jump != jumps.end() && jump <= next;
+       ++jump) {
+    const double width = jump->upper - jump->lower;
+    const double away = std::max(0.0, std::abs(x - (jump->lower + width / 2)) - T(jw, 0.4) * width);
+    found = std::min(found, T(jumph, 0.1) * width + T(jg, 1.0) * away);
+  }
+  return found;
+}
+
+Detail find_detail(const CellData& data, const Scatter& scatter) {
+  const std::vector<double>& edges = data.cells.edges();
+  const std::size_t cells = data.cells.size();
+  const std::vector<double> hidden = hidden_squares(data, scatter);
+  Detail detail;
+  std::vector<double>& length = detail.length;
+  length = detail.rows = std::vector<double>(cells, HUGE_VAL);
+  detail.unresolved.resize(cells);
+  // A tree is blind to a jump at one of its splits, so two are grown that split at other places.
+  for (const double share : {0.5, kGoldenShare}) {
+    const std::vector<std::size_t> starts = with_width(data.factors.width(), [&](auto width) {
+      return Tree<width>(data, scatter, hidden, share).starts();
+    });
+    for (std::size_t leaf = 0; leaf + 1 < starts.size(); ++leaf) {
+      const std::size_t begin = starts[leaf];
+      const std::size_t end = starts[leaf + 1];
+      const double rows = std::accumulate(&data.counts[begin], &data.counts[end - 1] + 1, 0.0);
+      for (std::size_t c = begin; c < end; ++c) {
+        length[c] = std::min(length[c], edges[end] - edges[begin]);
+        detail.rows[c] = std::min(detail.rows[c], rows / data.factors.width());
+        // The last cell holds both its edges.
+        if (end - begin <= 2 && data.rank(c) > (c + 1 < cells ? 1 : 2)) detail.unresolved[c] = 1;
+      }
+    }
+  }
+  find_jumps(data, scatter, detail);
+  const auto step = [&](std::size_t c) {
+    return kLengthGrowth * (edges[c + 1] - edges[c - 1]) / 2;
+  };
+  for (std::size_t c = 1; c < cells; ++c) length[c] = std::min(length[c], length[c - 1] + step(c));
+  for (std::size_t c = cells; --c > 0;)
+    length[c - 1] = std::min(length[c - 1], length[c] + step(c));
+  const auto [shortest, longest] = std::minmax_element(length.begin(), length.end());
+  detail.is_uneven = !detail.jumps.empty() || *longest > T(uneven, 2.137) * *shortest;
+  return detail;
+}
+
+}  // namespace fastcurve::core

@@ -1,0 +1,93 @@
+#include "models/spline/local.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/scaling.hpp"
+#include "models/spline/penalty.hpp"
+#include "models/spline/tune.hpp"
+
+namespace fastcurve::core {
+namespace {
+
+// The likelihood takes the curve to be as rough as its penalty allows, and so smooths real curves
+// too little. A step aims at this many times the roughness that it finds.
+#define kCaution T(infl, 1.8)
+// The plain step converges slowly from one side; this power of it halves the steps.
+#define kOverstep T(power, 1.6)
+constexpr double kLongestStep = 100.0;
+
+}  // namespace
+
+double stiffest(const CellData& data, const SplineBasis& basis, int order) {
+  const double range = (basis.knots.back() - basis.knots.front()) * basis.scale();
+  return kLongestStep * kLongestStep * data.weight * std::pow(range, 2 * order - 1);
+}
+
+// A kernel of half-width h belongs to lambda = h^(2 order) times the weight per unit of x.
+std::vector<double> lambda_for(const CellData& data, const SplineBasis& basis, const Detail& detail,
+                               int order) {
+  const std::vector<double>& edges = data.cells.edges();
+  std::vector<double> before(edges.size());
+  for (std::size_t c = 0; c < data.cells.size(); ++c) {
+    before[c + 1] = before[c] + data.factors.weight(c * data.factors.width());
+  }
+  const auto weight_before = [&](double x) {
+    const std::size_t c = data.cells.index().locate(x);
+    const double share = std::clamp((x - edges[c]) / (edges[c + 1] - edges[c]), 0.0, 1.0);
+    return before[c] + share * (before[c + 1] - before[c]);
+  };
+  const double most = stiffest(data, basis, order);
+  std::vector<double> lambda = penalty_places(basis, order);
+  for (double& value : lambda) {
+    const double x = value;
+    const double length = detail.length_at(data, x);
+    const double weight = std::max(weight_before(x + length / 2) - weight_before(x - length / 2),
+                                   kEpsilon * data.weight);
+    const double h = length * basis.scale() / kKnotsPerLength;
+    value = weight / kKnotsPerLength * h;
+    for (int k = 1; k < order; ++k) value *= h * h;
+    value = std::min(value, most);
+  }
+  return lambda;
+}
+
+// At the maximum, each equation's roughness is on average the variance times its freedom. Both are
+// summed on a grid along the running sum of the freedom, with one node to a window.
+void adapt(std::vector<double>& lambda, const Trial& trial, const Criterion& criterion,
+           double window, double most) {
+  struct Node {
+    double expected = 0.0;
+    double found = 0.0;
+    double step = 0.0;
+  };
+  std::vector<Node> nodes(static_cast<std::size_t>(trial.edf / window) + 4);
+  const auto for_each_place = [&](const auto& body) {
+    double sum = 0.0;
+    for (std::size_t j = 0; j < lambda.size(); sum += trial.freedom[j++]) {
+      const double place = 1.0 + (sum + trial.freedom[j] / 2) / window;
+      const auto node = static_cast<std::ptrdiff_t>(place);
+      body(j, nodes[node], nodes[node + 1], place - static_cast<double>(node));
+    }
+  };
+  const double variance = criterion.variance(trial);
+  for_each_place([&](std::size_t j, Node& left, Node& right, double share) {
+    const double expected = trial.freedom[j] * criterion.level(j, trial.order());
+    const double found = trial.roughness[j] / variance;
+    left.expected += (1.0 - share) * expected;
+    right.expected += share * expected;
+    left.found += (1.0 - share) * found;
+    right.found += share * found;
+  });
+  for (std::size_t i = 1; i + 1 < nodes.size(); ++i) {
+    const double expected = nodes[i - 1].expected + nodes[i].expected + nodes[i + 1].expected;
+    const double found = nodes[i - 1].found + nodes[i].found + nodes[i + 1].found;
+    const double ratio = kCaution * (expected + kLeastFreedom) / (found + kLeastFreedom);
+    nodes[i].step = kOverstep * std::log(std::clamp(ratio, 1.0 / kLongestStep, kLongestStep));
+  }
+  for_each_place([&](std::size_t j, const Node& left, const Node& right, double share) {
+    lambda[j] = std::min(most, lambda[j] * std::exp(left.step + share * (right.step - left.step)));
+  });
+}
+
+}  // namespace fastcurve::core

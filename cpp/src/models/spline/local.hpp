@@ -1,0 +1,23 @@
+// Smoothing that changes along x: a lambda for each equation of a separate_penalty.
+#pragma once
+
+#include <vector>
+
+#include "models/spline/criterion.hpp"
+#include "models/spline/detail.hpp"
+
+namespace fastcurve::core {
+
+/// Beyond this lambda, a penalty of this order leaves nothing free.
+double stiffest(const CellData& data, const SplineBasis& basis, int order);
+
+/// Lambda under which the curve bends over the lengths of this detail.
+std::vector<double> lambda_for(const CellData& data, const SplineBasis& basis, const Detail& detail,
+                               int order);
+
+/// One step of Fellner and Schall towards the restricted likelihood's maximum, taken within a
+/// moving window of this many degrees of freedom. `trial` is the fit at `lambda`.
+void adapt(std::vector<double>& lambda, const Trial& trial, const Criterion& criterion,
+           double window, double most);
+
+}  // namespace fastcurve::core
