@@ -74,11 +74,15 @@ def cases() -> Iterator[Case]:
         for name, truth in NAMED.items():
             x, y, function, start = problem(getattr(fc.models, name), truth, n)
             peers = {"curve_fit": partial(curve_fit, function, x, y, [*start.values()])}
-            yield Case(f"{name}, no start, {count(n)} points", partial(params, x, y, name), peers, 1)
+            yield Case(
+                f"{name}, no start, {count(n)} points", partial(params, x, y, name), peers, 1
+            )
         for name, (text, truth) in HARDER.items():
             x, y, function, start = problem(text, truth, n)
             peers = {"lmfit": partial(lmfit.Model(function).fit, y, x=x, **start)}
-            yield Case(f"{name}, no start, {count(n)} points", partial(params, x, y, text), peers, 1)
+            yield Case(
+                f"{name}, no start, {count(n)} points", partial(params, x, y, text), peers, 1
+            )
 
 
 if __name__ == "__main__":

@@ -127,7 +127,7 @@ NAMED = {
 }
 FAMILIES = {
     **{name: (name, *entry) for name, entry in NAMED.items()},
-    **{f"{k} gaussians": peaks(k, GAUSSIAN) for k in (1, 2, 3)},
+    **{f"{k} gaussians": peaks(k, GAUSSIAN) for k in (1, 2, 3, 5)},
     **{f"{k} lorentzians": peaks(k, LORENTZIAN) for k in (2, 3)},
     **{f"{k} decays": decays(k) for k in (2, 3)},
     **{f"rational {k}": rational(k) for k in (1, 2, 3)},

@@ -12,6 +12,9 @@
 namespace fastcurve::formula {
 namespace {
 
+// Nodes to differentiate, over all orders: about order 40 of a Gaussian, or 3 of the longest text.
+constexpr std::size_t kMostDerivativeWork = 150'000;
+
 void check_names(const std::vector<std::string>& names) {
   if (names.size() > core::Formula::kMostParameters) {
     core::refuse("a formula may have at most ", core::Formula::kMostParameters, " parameters");
@@ -52,7 +55,14 @@ Compiled compile(std::string text, std::vector<std::string> names) {
 Expression Expression::derivative(int order) const {
   const auto larger = std::make_shared<Graph>(*graph);
   Id id = root;
-  for (int k = 0; k < order && !larger->is_constant(id, 0.0); ++k) id = slope(*larger, id);
+  std::size_t work = 0;
+  for (int k = 0; k < order && !larger->is_constant(id, 0.0); ++k) {
+    work += larger->needed_by({id}).size();
+    if (work > kMostDerivativeWork) {
+      core::refuse("derivatives of this formula beyond order ", k, " take too many operations");
+    }
+    id = slope(*larger, id);
+  }
   return {larger, id};
 }
 

@@ -3,13 +3,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "runtime/errors.hpp"
-
 namespace fastcurve::formula {
 namespace {
-
-// Ten times what the longest formula's gradient takes. Only high derivatives come near.
-constexpr std::size_t kMostNodes = 500'000;
 
 double raise(double base, int exponent) {
   double result = 1.0;
@@ -53,6 +48,15 @@ double apply(const Node& node, double a, double b, double c) {
   // clang-format on
 }
 
+Id Graph::make(Op op, Id a, Id b, Id c) {
+  // In -x / t the sign costs nothing per point once it is on t.
+  const bool moves_sign = (op == Op::multiply || op == Op::divide) && nodes_[a].op == Op::negate &&
+                          nodes_[a].varies && !nodes_[b].varies;
+  if (!moves_sign) return insert({op, a, b, c});
+  const Id plain = nodes_[a].a;
+  return insert({op, plain, insert({Op::negate, b})});
+}
+
 Id Graph::power(Id a, Id b) {
   if (nodes_[b].op == Op::constant) {
     const double exponent = nodes_[b].number;
@@ -84,10 +88,7 @@ Id Graph::insert(Node node) {
   std::memcpy(&bits, &node.number, sizeof bits);
   const auto [entry, is_new] = known_.try_emplace({node.op, node.a, node.b, node.c, bits}, size());
   if (is_new) nodes_.push_back(node);
-  if (nodes_.size() > kMostNodes) {
-    core::refuse("this derivative of the formula takes more than ", kMostNodes,
-                 " operations; ask for a lower order");
-  }
+
   return entry->second;
 }
 

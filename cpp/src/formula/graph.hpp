@@ -42,7 +42,7 @@ class Graph {
   Id x() { return insert({Op::x}); }
   Id constant(double value) { return insert({Op::constant, kNone, kNone, kNone, value}); }
   Id parameter(int index) { return insert({Op::parameter, kNone, kNone, kNone, 1.0 * index}); }
-  Id make(Op op, Id a, Id b = kNone, Id c = kNone) { return insert({op, a, b, c}); }
+  Id make(Op op, Id a, Id b = kNone, Id c = kNone);
   /// a^b in its cheapest form.
   Id power(Id a, Id b);
 

@@ -49,8 +49,11 @@ Program::Program(const Graph& graph, const std::vector<Id>& tiles, const std::ve
   for (const Id id : numbers) number_places_.push_back(place[id]);
   for (const Id id : tiles) {
     if (place[id] < 0) {
-      code_.push_back({Op::copy, new_tile(), place[id], -1, -1});
-      place[id] = code_.back().out;
+      const auto tile = static_cast<std::int32_t>(kTile * tile_count_++);
+      const bool is_constant = graph[id].op == Op::constant;
+      if (is_constant) constant_tiles_.emplace_back(tile, graph[id].number);
+      if (!is_constant) code_.push_back({Op::copy, tile, place[id], -1, -1});
+      place[id] = tile;
     }
     tile_places_.push_back(place[id]);
   }
@@ -64,6 +67,8 @@ Evaluator::Evaluator(const Program& program)
   block_.reset(new double[program.numbers_.size() + space / sizeof(double)]);
   void* first_tile = block_.get() + program.numbers_.size();
   memory_ = static_cast<double*>(std::align(kAlignment, tiles, first_tile, space));
+  for (const auto& [place, value] : program.constant_tiles_)
+    std::fill_n(memory_ + place, kTile, value);
 }
 
 void Evaluator::set(const double* parameters) {

@@ -22,6 +22,7 @@ class Program {
 
   std::vector<Node> numbers_;  // what does not depend on x; its operands are places
   std::vector<Instruction> code_;
+  std::vector<std::pair<std::int32_t, double>> constant_tiles_;
   std::vector<std::int32_t> tile_places_;
   std::vector<std::int32_t> number_places_;
   std::size_t tile_count_ = 1;

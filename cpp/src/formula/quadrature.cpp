@@ -82,8 +82,17 @@ double integrate(const core::Curve& curve, const std::vector<double>& edges) {
       std::push_heap(panels.begin(), panels.end());
     }
   }
+  // Beside a pole the doubles run out, and the last few hold much of the integral.
+  const double sliver = 1e-9 * edges.back() - 1e-9 * edges.front();
+  for (Panel& panel : panels) {
+    const double width = panel.upper - panel.lower;
+    if (width > std::min(sliver, 0x1p-50 * std::abs(panel.lower))) continue;
+    panel.error = std::abs(panel.value);
+    error += panel.error;
+  }
   if (error > kAllowedError * size) {
-    core::refuse("the integral does not converge near x = ", panels.front().middle());
+    core::refuse("the integral does not converge near x = ",
+                 std::max_element(panels.begin(), panels.end())->middle());
   }
   double total = 0.0;
   double lost = 0.0;  // Kahan's

@@ -1,5 +1,6 @@
 """From text, a name or a function to the core's formula, and from a fitted one back to text."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -85,7 +86,8 @@ def equation_text(curve: _core.FormulaCurve, digits: int) -> str:
         fewer = (k for k in range(digits, most) if suffice([*counts[:j], k, *counts[j + 1 :]]))
         counts[j] = next(fewer, most)
     text = _substitute(curve.formula, written(counts)).replace("**", "^")
-    return text.replace("-", "−").replace("e−", "e-")
+    text = text.replace("* (x - 0)", "* x")  # a named formula's x0
+    return re.sub(r"(?<!\de)-", "−", text)
 
 
 def equation_python(curve: _core.FormulaCurve) -> str:
@@ -98,7 +100,7 @@ def _substitute(formula: _core.Formula, numbers: Sequence[str]) -> str:
     tokens = [{"^": "**", "π": "pi"}.get(token, token) for token in formula.tokens()]
     parts: list[str] = []
     for before, token, after in zip(["(", *tokens], tokens, [*tokens[1:], ""], strict=False):
-        if token[0].isdigit() and token.isdigit():
+        if token.isdigit():
             token = token.lstrip("0") or "0"
         number = by_name.get(token, token)
         if number != token and number.startswith("-"):

@@ -19,7 +19,7 @@ Cells gather_cells(const core::Points& rows, std::size_t even, std::size_t extra
 
 struct Spectrum {
   std::vector<double> cycles;  // over the range of x, of the highest peaks, the highest first
-  double fastest = 0.0;        // of any peak that stands out from the noise
+  double fastest = 0.0;  // of the peaks that stand out from the noise, and are no mere leakage
 };
 
 /// The periodogram of y at ascending x, less its straight line, up to the Nyquist frequency of the

@@ -22,6 +22,9 @@ constexpr double kLastStep = 3e-8;
 constexpr double kRemainingSteps = 1e-9;
 
 constexpr int kMostFullSteps = 2000;
+// Where steps are costly, a descent gives up sooner.
+constexpr int kLeastSteps = 200;
+constexpr double kMostWork = 1e9;
 
 }  // namespace
 
@@ -64,6 +67,9 @@ bool Descent::linearise(Point& point, int count) {
   for (const int j : problem_.order) {
     if (!std::isfinite(point.values[j])) return false;
   }
+  const double per_point =
+      problem_.compiled().gradient.nanoseconds_per_point() + 0.1 * count * count;
+  work_ += per_point * static_cast<double>(sample_->n) + count * count * count;
   if (!jacobian_.reduce(*sample_, point.values.data(), count, least_pivot_, point.t)) return false;
   point.linear = solve(point, problem_.linear_count, nullptr, point.linear_step);
   point.misfit = point.t.residual() * std::sqrt(point.linear.left);
@@ -180,12 +186,14 @@ bool Descent::minimise(const Sample& sample, Precision precision, Candidate& can
     return finish(here_.linear_step, problem_.linear_count, here_.linear.left);
   };
 
+  const double work_before = work_;
   double damping = 0.0;
   double earlier_reach = 0.0;
   double milestone = here_.misfit;
   const int most = is_rough ? 20 + 10 * (count - problem_.linear_count) : kMostFullSteps;
   for (int iteration = 1; iteration <= most; ++iteration) {
-    if (!is_rough && (iteration % 16 == 0 || sample.n > 1000)) core::poll_interrupt();
+    if (iteration % 16 == 0 || sample.n > 1000) core::poll_interrupt();
+    if (iteration > kLeastSteps && work_ > work_before + kMostWork) break;
     const Gain whole = solve(here_, count, nullptr, step);
     const double residual = here_.t.residual();
     const double reach = residual * std::sqrt(whole.removed);  // of the step, in y
@@ -242,7 +250,7 @@ bool Descent::minimise(const Sample& sample, Precision precision, Candidate& can
 
     // On a valley floor that runs to infinity, stop once the data cannot tell one end from the
     // other.
-    if (iteration % 200 == 0) {
+    if (iteration % 100 == 0) {
       if (n * (milestone / here_.misfit - 1.0) < kSmallOffset * kSmallOffset) return stop_here();
       milestone = here_.misfit;
     }

@@ -29,6 +29,10 @@ class Descent {
   /// Returns whether it converged. Either way the candidate is the best point that it met.
   bool minimise(const Sample& sample, Precision precision, Candidate& candidate);
 
+  /// About how many nanoseconds all calls have taken, counted so that it is the same on any
+  /// machine.
+  double work() const { return work_; }
+
   /// Where `minimise` ended.
   Triangle& triangle() { return here_.t; }
   Jacobian& jacobian() { return jacobian_; }
@@ -58,6 +62,7 @@ class Descent {
   BoundedSolver solver_;
   const Sample* sample_ = nullptr;
   double least_pivot_ = 0.0;
+  double work_ = 0.0;
   Point here_;
   Point trial_;
   Numbers scales_;  // of each nonlinear column apart from the linear ones, at its recent largest

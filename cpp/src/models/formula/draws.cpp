@@ -123,6 +123,44 @@ double Draws::balancing_factor(const Rule& rule, const Numbers& values) {
   return ratio * (rule.is_pole ? 1.0 : rule.term.second) * reading.others / reading.term;
 }
 
+// Far from x = 0, a sum such as 1 + a x + b x^2 bends within the data only if its terms nearly
+// cancel, which no independent draws achieve. So it is made to pass through a positive shape: a
+// power of the distance from some complex point, times an unknown constant.
+void Draws::shape_divisor(const Rule* members, int count, Numbers& values) {
+  const double range = x_.back() - x_.front();
+  const double centre =
+      uniform() < 0.6 ? x_at(some_rank()) : x_.front() + range * (2.0 * uniform() - 0.7);
+  const double width = log_uniform(0.03, 2.0);
+  const double power = count == 2 || uniform() < 0.5 ? 2.0 : count;
+  const double tilt = count == 2 ? 0.0 : sign(0.3) * log_uniform(0.1, 10.0);
+  const int size = count + 1;
+  double rows[kMostMembers + 1][kMostMembers + 2];
+  for (int i = 0; i < size; ++i) {
+    const double share = static_cast<double>(i) / count;
+    const double x = x_.front() + range * share;
+    for (int k = 0; k < count; ++k) {
+      const Reading reading = read(members[k], x, values);
+      rows[i][k] = reading.term;
+      rows[i][size] = -reading.others;
+    }
+    const double line =
+        power > 2.0 ? 1.0 : 1.0 + std::abs(tilt) * (tilt > 0.0 ? share : 1.0 - share);
+    rows[i][count] = -line * std::pow(std::hypot((x - centre) / range, width), power);
+  }
+  for (int j = 0; j < size; ++j) {  // Gauss-Jordan
+    for (int i = j + 1; i < size; ++i) {
+      if (std::abs(rows[i][j]) > std::abs(rows[j][j]))
+        std::swap_ranges(rows[i], rows[i] + size + 1, rows[j]);
+    }
+    for (int i = 0; i < size; ++i) {
+      const double share = i == j ? 0.0 : rows[i][j] / rows[j][j];
+      for (int k = j; k <= size; ++k) rows[i][k] -= share * rows[j][k];
+    }
+  }
+  for (int k = 0; k < count; ++k)
+    scale(members[k], rows[k][size] / rows[k][k], members[k].sets, values);
+}
+
 void Draws::scale(const Rule& rule, double by, ParameterSet chosen, Numbers& values) const {
   if (!std::isfinite(by) || (by == 0.0 && !rule.is_shift)) return;
   const double size = std::abs(by);
@@ -168,7 +206,21 @@ void Draws::draw(ParameterSet chosen, const Hints& hints, Numbers& values) {
   }
   for (const Rule& rule : rules_.rules) {
     if ((rule.sets & chosen) == 0) continue;
-    scale(rule, factor(rule, values), chosen, values);
+    if (rule.kind == Rule::Kind::divisor) {
+      if ((rule.sets & ~chosen) == 0 && uniform() < 0.6)
+        shape_divisor(&rule - rule.members, rule.members, values);
+      continue;
+    }
+    double by = factor(rule, values);
+    // In extreme units the term overflows or vanishes until its lever is near its own size.
+    const double range = x_.back() - x_.front();
+    for (const double guess : {range, 1.0 / range}) {
+      const int j = rule.levers.front().parameter;
+      if (std::isnormal(by) || std::abs(std::log2(range)) < 100.0 || (chosen & only(j)) == 0) break;
+      values[j] = guess;
+      by = factor(rule, values);
+    }
+    scale(rule, by, chosen, values);
     for (const Lever& lever : rule.levers) confine(lever.parameter, values);
   }
   for (int j = 0; problem_.is_bounded && j < problem_.count; ++j) confine(j, values);

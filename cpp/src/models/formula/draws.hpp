@@ -49,6 +49,7 @@ class Draws {
   /// By which the rule's term must be multiplied.
   double factor(const Rule& rule, const Numbers& values);
   double balancing_factor(const Rule& rule, const Numbers& values);
+  void shape_divisor(const Rule* members, int count, Numbers& values);
   void scale(const Rule& rule, double by, ParameterSet chosen, Numbers& values) const;
   void confine(int j, Numbers& values);
 

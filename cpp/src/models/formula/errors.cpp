@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/scaling.hpp"
+
 namespace fastcurve::formula {
 namespace {
 
@@ -52,6 +54,26 @@ std::vector<double> inverse_factor(const Triangle& t, const Marks& dependent) {
 
 }  // namespace
 
+void drop_idle_columns(const Problem& problem, const Sample& sample, const Candidate& minimum,
+                       Jacobian& jacobian, Triangle& t) {
+  const double noise = minimum.misfit / std::sqrt(static_cast<double>(sample.n));
+  const double nothing = std::max(1e-6 * noise, 100.0 * core::kEpsilon * sample.y_norm);
+  for (int k = problem.linear_count; k < problem.free_count(); ++k) {
+    const int j = problem.order[k];
+    if (t.norm[k] == 0.0 || std::abs(minimum.values[j]) * t.norm[k] >= nothing) continue;
+    // A parameter that merely happens to be near 0 keeps its slope over so small a change in y.
+    Numbers moved = minimum.values;
+    moved[j] += 10.0 * nothing / t.norm[k];
+    Triangle there;
+    if (jacobian.reduce(sample, moved.data(), k + 1, 1.0, there) &&
+        std::abs(there.norm[k] / t.norm[k] - 1.0) < 1e-4) {
+      continue;
+    }
+    t.norm[k] = 0.0;
+    for (int i = 0; i <= k; ++i) t(i, k) = 0.0;
+  }
+}
+
 int rank_of(const Triangle& t) {
   const Marks dependent = dependent_columns(t);
   return static_cast<int>(std::count(dependent.begin(), dependent.begin() + t.columns - 1, false));
@@ -67,12 +89,15 @@ core::Uncertainty uncertainty_of(const core::FormulaCurve& curve, const Problem&
 
   core::Uncertainty result{{}, std::vector<double>(count), std::vector<double>(count * count)};
   result.components.reserve(free);
+  const std::size_t rank = free > 0 ? factor.size() / free : 0;
+  result.loadings.resize(count * rank);
   std::vector<double> direction(values.size());
   Numbers squares{};
   for (std::size_t at = 0; at < factor.size(); at += free) {
     for (int k = 0; k < free; ++k) {
       direction[problem.order[k]] = dependent[k] ? 0.0 : factor[at + k] * (root_scale / t.norm[k]);
       squares[k] += factor[at + k] * factor[at + k];
+      result.loadings[problem.order[k] * rank + at / free] = factor[at + k];
     }
     result.components.push_back(
         std::make_shared<core::FormulaCurve>(curve.formula(), values, curve.domain(), direction));

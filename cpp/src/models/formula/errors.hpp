@@ -4,9 +4,14 @@
 #include <vector>
 
 #include "fastcurve/core/formula_fit.hpp"
-#include "models/formula/problem.hpp"
+#include "models/formula/descent.hpp"
 
 namespace fastcurve::formula {
+
+/// Zeroes the column of each nonlinear parameter that has no effect on the curve, such as the rate
+/// of a decay whose amplitude is rounding, or that of a step which falls between two points.
+void drop_idle_columns(const Problem& problem, const Sample& sample, const Candidate& minimum,
+                       Jacobian& jacobian, Triangle& t);
 
 /// How many combinations of the parameters the data determine.
 int rank_of(const Triangle& t);

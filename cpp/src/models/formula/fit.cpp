@@ -9,7 +9,8 @@ namespace fastcurve::core {
 FormulaFit::FormulaFit(Fit fit, std::vector<ParameterState> states)
     : Fit(std::move(fit)), states_(std::move(states)) {
   const auto* own = dynamic_cast<const FormulaCurve*>(curve().get());
-  if (own == nullptr || states_.size() > own->formula().names().size()) {
+  if (own == nullptr || own->order() != 0 || !own->direction().empty() ||
+      states_.size() > own->formula().names().size()) {
     refuse("the fit of a formula needs that formula's curve, with a value for each parameter");
   }
 }

@@ -16,6 +16,8 @@ namespace {
 using core::refuse;
 using core::Undetermined;
 
+constexpr std::size_t kPreviewRows = 2048;
+
 /// One least-squares fit of a problem to rows.
 class Solve {
  public:
@@ -52,8 +54,11 @@ class Solve {
       if (step.previous != nullptr) {
         const std::vector<double> values = step.previous->parameters();
         std::copy(values.begin(), values.end(), first.values.begin());
+      } else if (sample_.n > 8 * kPreviewRows) {
+        preview(first);
       }
       descend_from(first);
+      if (converged_) drop_idle_columns(*problem_, sample_, best_, descent_.jacobian(), triangle_);
     }
     const bool is_held = step.previous != nullptr && !step.select;
     const bool is_stuck = !converged_ || (!is_held && rank_of(triangle_) < problem.free_count());
@@ -65,10 +70,12 @@ class Solve {
                   problem.nonlinear);
     }
     if (!converged_) refuse_failure();
-    if (follow_conventions(problem, best_.values)) {
+    const bool turned = keep_signs(problem, sample_, descent_, best_);
+    if (follow_conventions(problem, best_.values) || turned) {
       Candidate same = best_;
       if (descent_.minimise(sample_, Precision::full, same)) take(same, true);
     }
+    drop_idle_columns(*problem_, sample_, best_, descent_.jacobian(), triangle_);
     return result();
   }
 
@@ -77,6 +84,24 @@ class Solve {
     best_ = candidate;
     converged_ = converged;
     std::swap(triangle_, descent_.triangle());
+  }
+
+  /// Takes the first steps on a few of the rows, if those pin each nonlinear parameter down.
+  void preview(Candidate& start) {
+    const core::Points few = rows_.sample(kPreviewRows);
+    if (problem_->nonlinear == 0 || 2 * few.size() < kPreviewRows) return;
+    Candidate moved = start;
+    const Sample sample = Sample::of(few, true, sample_.w_scale, sample_.y_norm);
+    if (!descent_.minimise(sample, Precision::rough, moved)) return;
+    const Triangle& t = descent_.triangle();
+    const double noise = moved.misfit / std::sqrt(static_cast<double>(few.size()));
+    for (int k = problem_->linear_count; k < problem_->free_count(); ++k) {
+      const int j = problem_->order[k];
+      const double size = std::abs(start.values[j]);
+      const bool is_pinned = noise < 0.03 * size * std::abs(t(k, k)) * t.norm[k];
+      if (!is_pinned || std::abs(moved.values[j] - start.values[j]) > 0.5 * size) return;
+    }
+    start = moved;
   }
 
   /// Keeps the minimum if it is clearly the lowest so far.

@@ -77,6 +77,10 @@ Spectrum find_cycles(const std::vector<double>& x, const std::vector<double>& y,
   }
 
   const double threshold = kStandsOut * median_of(power);
+  const auto strongest = std::max_element(power.begin(), power.end()) - power.begin();
+  const auto is_faint = [&](double value) { return value < 0.1 * power[strongest]; };
+  const auto lobe = std::find_if(power.begin() + strongest, power.end(), is_faint) - power.begin();
+  const double width = static_cast<double>(lobe - strongest) * steps / static_cast<double>(size);
   Spectrum found;
   std::vector<std::pair<double, double>> peaks;  // minus the power, and the cycles
   for (std::size_t k = 1; k + 1 < power.size(); ++k) {
@@ -84,7 +88,11 @@ Spectrum find_cycles(const std::vector<double>& x, const std::vector<double>& y,
     const double bend = 2.0 * power[k] - power[k - 1] - power[k + 1];
     const double top = static_cast<double>(k) + 0.5 * (power[k + 1] - power[k - 1]) / bend;
     peaks.emplace_back(-power[k], top * steps / static_cast<double>(size));
-    if (power[k] > threshold) found.fastest = peaks.back().second;
+    // A cut-off or damped wave leaks power that falls with the square of the distance.
+    const double distance =
+        (top - static_cast<double>(strongest)) * steps / static_cast<double>(size);
+    const double leakage = power[strongest] * std::min(1.0, width * width / (distance * distance));
+    if (power[k] > threshold + leakage) found.fastest = peaks.back().second;
   }
   const std::size_t kept = std::min(kMostPeaks, peaks.size());
   std::partial_sort(peaks.data(), peaks.data() + kept, peaks.data() + peaks.size());

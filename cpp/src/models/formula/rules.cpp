@@ -177,10 +177,17 @@ class RuleReader {
       movable.erase(leader);
     }
     rule.kind = Rule::Kind::balance;
+    Rule whole{};
+    whole.kind = Rule::Kind::divisor;
     for (const Term& term : movable) {
       rule.term = term;
       rule.is_shift = !varies(term) && std::any_of(rule.others.begin(), rule.others.end(), varies);
-      add(rule);
+      if (!add(rule)) continue;
+      ++whole.members;
+      whole.sets |= found_.rules.back().sets;
+    }
+    if (rule.is_pole && whole.members >= 2 && whole.members <= kMostMembers) {
+      found_.rules.push_back(whole);
     }
     if (is_tied) open_ = open;
   }

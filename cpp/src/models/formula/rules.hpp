@@ -22,6 +22,8 @@ struct Lever {
 /// A node, added or subtracted.
 using Term = std::pair<Id, double>;
 
+inline constexpr int kMostMembers = 7;
+
 struct Rule {
   enum class Kind {
     change,   // the node changes by 1 over some stretch of x
@@ -31,6 +33,7 @@ struct Rule {
     base,     // its power by `others` changes by a factor e over some stretch of x
     balance,  // it cancels the sum of `others` at some x, or is of that size
     level,    // it is of the size of y
+    divisor,  // the terms of the `members` rules before it make a sum with no zero in the data
   };
 
   Kind kind;
@@ -38,12 +41,13 @@ struct Rule {
   std::vector<Term> others;
   std::vector<Lever> levers;
   ParameterSet sets = 0;
-  bool turns = true;       // whether the levers can change the node's sign
-  bool is_shift = false;   // a constant beside a function of x, as in x - c
-  bool is_pole = false;    // the formula fails where the sum is zero
-  bool is_angle = false;   // the sum is one
-  bool is_jump = false;    // the sum's sign is compared, so it has no derivative
-  int anchor = -1;         // the parameter of a shift within the node
+  bool turns = true;      // whether the levers can change the node's sign
+  bool is_shift = false;  // a constant beside a function of x, as in x - c
+  bool is_pole = false;   // the formula fails where the sum is zero
+  bool is_angle = false;  // the sum is one
+  bool is_jump = false;   // the sum's sign is compared, so it has no derivative
+  int anchor = -1;        // the parameter of a shift within the node
+  int members = 0;
   std::vector<Id> needed;  // to evaluate the term and the others
 };
 

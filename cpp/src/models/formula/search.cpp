@@ -15,18 +15,15 @@ namespace {
 
 constexpr std::size_t kMostFinalists = 4;
 constexpr double kCellsPerCycle = 6.0;
+constexpr double kMostNanoseconds = 2e9;  // only huge formulas, or a million cycles, come to this
 
 /// The effort, for k nonlinear parameters.
 struct Budget {
   explicit Budget(int k)
       : cells(8 + 8 * static_cast<std::size_t>(std::min(k, 16))),
         trials(8 + 4 * std::min(k, 6)),
-        least_rounds(k <= 2   ? 1 + k
-                     : k <= 4 ? 4 * k
-                              : 10 * k),
-        most_rounds(k <= 2   ? 6 * k
-                    : k <= 4 ? 10 * k
-                             : std::min(30 * k, 600)) {}
+        least_rounds(std::min(1 + k * k, 10 * k)),
+        most_rounds(std::min(2 + 4 * k * k, 30 * k)) {}
 
   std::size_t cells;  // even ones, and as many again where y varies
   int trials;         // in a round
@@ -59,13 +56,16 @@ class Search {
     const int most = budget.most_rounds;
     for (int round = 0; round < (found_.empty() ? 4 * most : most); ++round) {
       if (round >= budget.least_rounds && is_explained_ && meetings_ >= 2) break;
+      if (round > 2 && descent_.work() > kMostNanoseconds) break;
       if (round > 2) core::poll_interrupt();
       const ParameterSet chosen = found_.empty() ? open : choose(round, open);
       const bool is_fresh = chosen == open;
       const Numbers& base = is_fresh ? start : found_.front().values;
       Candidate best{base};
       Candidate trial;
-      for (int k = 0; k < budget.trials; ++k) {
+      // The best of many trials tends to lie in the widest basin, so some rounds are less choosy.
+      const bool is_choosy = round < budget.least_rounds / 2 + 1 || draws_.uniform() < 0.5;
+      for (int k = 0; k < (is_choosy ? budget.trials : budget.trials / 6); ++k) {
         trial.values = base;
         draws_.draw(chosen, is_fresh ? of_data_ : of_best_, trial.values);
         descent_.project(sample_, trial);
@@ -77,9 +77,9 @@ class Search {
     }
     if (found_.empty()) return {};
     // Within ten variances of the best, or as near as the means' own error may bring them.
-    const double near =
+    const double limit =
         std::hypot(1.05 * found_.front().misfit, 3.0 * std::min(noise_, found_.front().misfit));
-    while (found_.back().misfit > near) found_.pop_back();
+    while (found_.back().misfit > limit) found_.pop_back();
     for (Candidate& finalist : found_) tidy(problem_, rules_, sample_, open, descent_, finalist);
     return std::move(found_);
   }

@@ -19,8 +19,12 @@ std::vector<Candidate> search(const Problem& problem, const Rules& rules, const 
 bool place_jumps(const Problem& problem, const Rules& rules, const core::Points& rows,
                  const Sample& sample, const Triangle& t, Descent& descent, Candidate& candidate);
 
+/// Gives each parameter the sign of its start, if the curve stays. Returns whether any changed.
+bool keep_signs(const Problem& problem, const Sample& sample, Descent& descent,
+                Candidate& candidate);
+
 /// Among parameters that give the same curve, takes positive ones, small phases, and like terms in
-/// ascending order. Only those in `open` may change, with the linear ones.
+/// ascending order, or the slowest wave first. Only those in `open` change, with the linear ones.
 void tidy(const Problem& problem, const Rules& rules, const Sample& sample, ParameterSet open,
           Descent& descent, Candidate& candidate);
 

@@ -55,6 +55,19 @@ std::vector<int> members(ParameterSet set) {
 
 }  // namespace
 
+bool keep_signs(const Problem& problem, const Sample& sample, Descent& descent,
+                Candidate& candidate) {
+  Symmetries symmetries(problem, sample, descent, candidate);
+  bool changed = false;
+  for (int j = 0; j < problem.count; ++j) {
+    const double value = candidate.values[j];
+    const bool has_turned = problem.start[j] != 0.0 && (value < 0.0) != (problem.start[j] < 0.0);
+    if (!has_turned || (problem.nonlinear & problem.given & only(j)) == 0) continue;
+    changed = symmetries.attempt([&](Numbers& v) { v[j] = -value; }) || changed;
+  }
+  return changed;
+}
+
 void tidy(const Problem& problem, const Rules& rules, const Sample& sample, ParameterSet open,
           Descent& descent, Candidate& candidate) {
   if (problem.named != nullptr) return;
@@ -62,8 +75,10 @@ void tidy(const Problem& problem, const Rules& rules, const Sample& sample, Para
   const Numbers& now = candidate.values;
   ParameterSet shifts = 0;
   ParameterSet phases = 0;
+  ParameterSet periods = 0;
   for (const Rule& rule : rules.rules) {
     if (rule.is_shift) (rule.is_angle ? phases : shifts) |= rule.sets & open;
+    if (rule.kind == Rule::Kind::wave && rule.levers.front().exponent < 0.0) periods |= rule.sets;
   }
 
   for (const int j : members(open & ~phases)) {
@@ -89,7 +104,8 @@ void tidy(const Problem& problem, const Rules& rules, const Sample& sample, Para
       std::size_t key = 0;  // a position if there is one
       while (key < first.size() && (shifts & only(first[key])) == 0) ++key;
       key %= first.size();
-      if (now[first[key]] <= now[second[key]]) continue;
+      const bool is_period = (periods & only(first[key])) != 0;
+      if ((now[first[key]] <= now[second[key]]) != is_period) continue;
       symmetries.attempt([&](Numbers& v) {
         for (std::size_t k = 0; k < first.size(); ++k) std::swap(v[first[k]], v[second[k]]);
       });
