@@ -129,6 +129,13 @@ def test_two_jumps_equal_a_scan_of_every_pair_of_gaps(seed):
     assert_allclose(fc.fit_segments(x, y, 3, jumps=True, min_points=3).rss, least)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_jump_that_is_weak_within_its_bin_takes_one_break(seed):
+    x = np.arange(20_000)
+    y = 6.0 * (x > 5999) + np.random.default_rng(seed).normal(size=len(x))
+    assert_array_equal(fc.fit_segments(x, y, jumps=True).breakpoints, [5999.5])
+
+
 @pytest.mark.parametrize("n", [200, 20_000])
 def test_jumps_are_found_only_where_they_are(n):
     rng = np.random.default_rng(3)
@@ -165,6 +172,20 @@ def test_interval_and_band_of_a_weak_jump_cover(options):
     assert np.median(upper - lower) < 12
     lower, upper = np.swapaxes([fit.confidence_band(x) for fit in fits], 0, 1)
     assert np.mean((lower <= truth) & (truth <= upper), axis=0).min() > 0.85
+
+
+@pytest.mark.parametrize("options", [{"degree": 0}, {"jumps": True}])
+def test_jumps_may_be_robust_or_a_quantile(options):
+    rng = np.random.default_rng(8)
+    x = np.arange(1000.0)
+    truth = 4.0 * (x > 400.5)
+    y = truth + rng.normal(0, 0.5, 1000)
+    fit = fc.fit_segments(x, np.where(rng.random(1000) < 0.1, -99, y), robust=True, **options)
+    assert_allclose([*fit.breakpoints, *fit.jumps], [400.5, 4], rtol=0.05)
+    assert_allclose(fit.breakpoint_intervals(), [[400.5, 400.5]], atol=4)
+    fit = fc.fit_segments(x, y, quantile=0.9, **options)
+    assert_allclose(fit.breakpoints, [400.5], atol=3)
+    assert_allclose(fit.levels, np.array([0, 4]) + stats.norm.ppf(0.9, 0, 0.5), atol=0.15)
 
 
 @pytest.mark.parametrize("options", [{"degree": 0}, {"jumps": True}])

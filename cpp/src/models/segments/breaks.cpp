@@ -15,13 +15,11 @@ namespace {
 // as a parameter.
 constexpr std::int64_t kAmplePoints = 5;
 // In parameters, beyond the two of a bend: its size, and a place that is known far more sharply.
-constexpr double kJumpParameters = 1.5;
+constexpr double kJumpParameters = 2.0;
+// For the choice of a break's kind. Without it, two bends would cost as much as a jump.
+constexpr double kKindParameters = 0.5;
 // An automatic curve may leave the range of y by this share of it.
 constexpr double kMostSwing = 0.25;
-// The noise is read from the residuals, and the search repeated, while that changes the prices by
-// more than this factor.
-constexpr double kSamePrice = 1.3;
-constexpr int kMostSearches = 5;
 
 void require_room(const Table& table, const Goal& goal) {
   const int count = std::max(1, goal.segments);
@@ -35,10 +33,12 @@ void require_room(const Table& table, const Goal& goal) {
 
 Prices prices_for(const Task& task, const Table& table, const Goal& goal) {
   Prices prices = table.prices();
-  const double price = std::max(goal.noise.price(goal.rows), goal.rss_floor);
-  if (task.options.jumps) prices.jump = kJumpParameters * price;
+  const auto price = [&](double parameters) {
+    return std::max(goal.noise.price(goal.rows, parameters), goal.rss_floor);
+  };
+  if (task.options.jumps) prices.jump = price(kJumpParameters);
+  prices.point = price(1.0) / goal.noise.factor;
   if (task.options.min_points == 0) {
-    prices.missing_point = price / goal.noise.factor;  // no long mean is at stake
     prices.ample_points = std::min(table.distinct() / std::max(goal.segments, 2), kAmplePoints);
   }
   prices.level = goal.noise.level;
@@ -77,13 +77,21 @@ Knots previous_knots(const Task& task, const Source& source) {
   return knots;
 }
 
-Evidence evidence_of(const Task&, const Table& table, const Goal& goal, const Knots& knots) {
+/// With the noise's correlation and level only where a choice between models rests on them.
+Evidence first_evidence(const Task& task, const Source& source, const Goal& goal) {
   Evidence noise;
-  const auto rows = static_cast<double>(goal.rows);
-  noise.variance = knots.empty()
-                       ? noise_rss(table, goal.rows) / rows
-                       : table.unpriced_rss(knots) / std::max(1.0, rows - 2.0 * (knots.size() - 1));
+  if (goal.segments == 0 || task.options.jumps) {
+    noise = read_evidence(task.rows, task.found, source.units(), task.options.noise);
+  }
+  if (noise.variance == 0.0) {
+    noise.variance = noise_rss(source.table(), goal.rows) / static_cast<double>(goal.rows);
+  }
   return noise;
+}
+
+Evidence revised_evidence(const Table& table, const Goal& goal, const Knots& knots) {
+  return goal.noise.revised(residuals_of(table, knots), goal.rows,
+                            2.0 * static_cast<double>(knots.size() - 1));
 }
 
 Knots given_breaks(const Task& task, Source& source, Goal goal) {
@@ -100,7 +108,9 @@ Knots given_breaks(const Task& task, Source& source, Goal goal) {
     return knots;
   }
   for (std::size_t j = 1; j + 1 < knots.size(); ++j) knots[j].jumps = true;
-  goal.noise = evidence_of(task, source.table(), goal, knots);
+  goal.noise = first_evidence(task, source, goal);
+  source.charge(prices_for(task, source.table(), goal));
+  goal.noise = revised_evidence(source.table(), goal, knots);
   source.charge(prices_for(task, source.table(), goal));
   source.table().choose_kinds(knots);
   return knots;
@@ -108,7 +118,8 @@ Knots given_breaks(const Task& task, Source& source, Goal goal) {
 
 Chain search_under_noise(const Task& task, Source& source, Goal& goal, Knots known) {
   const Table& table = source.table();
-  goal.noise = evidence_of(task, table, goal, {});
+  goal.noise = first_evidence(task, source, goal);
+  if (task.options.jumps) goal.parameters += kKindParameters;
   for (int round = 1;; ++round) {
     source.charge(prices_for(task, table, goal));
     Chain chain = search(table, goal, known);
@@ -121,12 +132,11 @@ Chain search_under_noise(const Task& task, Source& source, Goal& goal, Knots kno
         chain = search(table, goal, chain.knots);
       }
     }
-    if (round == kMostSearches) return chain;
-    const Evidence found = evidence_of(task, table, goal, chain.knots);
-    const double ratio = found.price(goal.rows) / goal.noise.price(goal.rows);
-    const bool counts = goal.segments == 0 && (found.factor != 1.0 || goal.noise.factor != 1.0);
-    if (!(ratio > kSamePrice || ratio < 1.0 / kSamePrice) ||
-        !(counts || rests_on_prices(table, chain.knots))) {
+    if (round == kMostChoices) return chain;
+    const Evidence found = revised_evidence(table, goal, chain.knots);
+    const bool counts = goal.segments == 0 &&
+                        (found.is_correlated() || goal.noise.is_correlated() || goal.noise.level);
+    if (found.agrees_with(goal.noise) || !(counts || rests_on_prices(table, chain.knots))) {
       return chain;
     }
     goal.noise = found;
@@ -135,6 +145,21 @@ Chain search_under_noise(const Task& task, Source& source, Goal& goal, Knots kno
 }
 
 }  // namespace
+
+ResidualSums residuals_of(const Table& table, const Knots& knots) {
+  const Sides sides(table, knots);
+  ResidualSums sums;
+  for (int j = 0; j + 1 < static_cast<int>(knots.size()); ++j) {
+    const Line line = sides.line(j);
+    for (int c = knots[j].cell; c < knots[j + 1].cell; ++c) {
+      const Line& cell = table[c];
+      const double turn = cell.slope - line.slope;
+      sums.add(std::sqrt(cell.weight) * (cell.y - line(cell.x)), table.level(c));
+      sums.within += (cell.rss + cell.spread * turn * turn) / table.level(c);
+    }
+  }
+  return sums;
+}
 
 Knots find_breaks(const Task& task, Source& source, Goal goal) {
   if (task.options.breakpoints) return given_breaks(task, source, goal);

@@ -11,4 +11,7 @@ namespace fastcurve::core::segments {
 /// data has no room for the segments.
 Knots find_breaks(const Task& task, Source& source, Goal goal);
 
+/// Over the level of the noise, if the table's prices have one.
+ResidualSums residuals_of(const Table& table, const Knots& knots);
+
 }  // namespace fastcurve::core::segments

@@ -46,13 +46,16 @@ class Ladder {
  private:
   Search& rung(int k) { return rungs_.try_emplace(k, table_, goal_, k).first->second; }
   double score(double rss, int k) const {
-    return goal_.noise.score(std::max(rss, goal_.rss_floor), goal_.rows, 2.0 * k);
+    return goal_.noise.score(std::max(rss, goal_.rss_floor), goal_.rows,
+                             2.0 + goal_.parameters * (k - 1));
   }
   double score(int k) { return score(rung(k).best().rss, k); }
 
   /// Adds segments for as long as more might score better, and at least up to those of `known`.
   void climb(const Knots& known, bool with_grids) {
-    const double noise = noise_rss(table_, goal_.rows);
+    const double noise = goal_.noise.is_correlated()
+                             ? goal_.noise.variance * static_cast<double>(goal_.rows)
+                             : noise_rss(table_, goal_.rows);
     std::optional<Grid> grid;
     for (int k = chosen_ + 1, covered = 0; k <= most_; ++k) {
       const int ahead = static_cast<int>(known.size()) - 1 - k;
@@ -121,9 +124,10 @@ double noise_rss(const Table& table, std::int64_t rows) {
 }
 
 Chain search(const Table& table, const Goal& goal, const Knots& known) {
-  if (goal.segments == 0 && table.prices().level) {
-    // Where the noise is low the points say more of the count, but the fit is least squares.
-    return settle(table, goal, search(table.evened(), goal, known).knots, kReach);
+  if (goal.segments == 0 && !table.is_even()) {
+    // Points say the less of the count the noisier they are, but the fit is least squares.
+    const Table evened = table.evened();
+    return settle(table, goal, Ladder(evened, goal).choose(known).knots, kReach);
   }
   if (goal.segments == 0) return Ladder(table, goal).choose(known);
   Search one(table, goal, goal.segments);

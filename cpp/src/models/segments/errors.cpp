@@ -6,6 +6,7 @@
 #include "curve/vertices.hpp"
 #include "fastcurve/core/piecewise.hpp"
 #include "linalg/wide.hpp"
+#include "ranks/select.hpp"
 
 namespace fastcurve::core::segments {
 namespace {
@@ -76,7 +77,8 @@ Pieces jump_deviation(const Estimates& estimates, const Profile& profile) {
   for (std::size_t j = 1; j < starts.size() && !profile.ends.empty(); ++j) {
     const std::size_t v = starts[j];
     const double size = estimates.values[v] - estimates.values[starts[j - 1] + 1];
-    const double deviation = std::abs(size / estimates.noise) / kBandErrors;
+    const double deviation =
+        std::abs(size / estimates.noise) / (kBandErrors * std::sqrt(profile.inflation));
     if (!(deviation > 0.0 && deviation < HUGE_VAL)) continue;
     const Interval usual = usual_interval(profile, j, estimates.units);
     add(std::nextafter(usual.lower, HUGE_VAL), deviation);
@@ -113,7 +115,8 @@ std::vector<double> breakpoint_errors(const Estimates& estimates, const Profile&
   for (std::size_t j = 1; j < starts.size() && estimates.searched; ++j) {
     if (starts[j] > starts[j - 1] + 1) {
       const Interval usual = usual_interval(profile, j, estimates.units);
-      const double error = (usual.upper / 2 - usual.lower / 2) / kBandErrors;
+      const double error =
+          (usual.upper / 2 - usual.lower / 2) / (kBandErrors * std::sqrt(profile.inflation));
       errors[j - 1] = std::isnan(estimates.noise) ? estimates.noise : error;
       continue;
     }
@@ -164,6 +167,15 @@ Uncertainty uncertainty_of(const Estimates& estimates, const Profile& profile) {
     const bool jumps = starts[j] > starts[j - 1] + 1;
     errors.push_back(jumps ? error_of(estimates, step_variance(estimates, j, edges[j])) : 0.0);
   }
+  for (std::size_t i = 0; i < errors.size(); ++i) {
+    const std::size_t count = starts.size();
+    const std::size_t j = i < count ? i : 1 + (i - count) % (count - 1);
+    const double middle = midpoint(edges[j], edges[j + 1]);
+    result.places.push_back(i >= count ? Interval{edges[j], edges[j]}
+                            : is_flat  ? Interval{middle, middle}
+                                       : Interval{edges[j], edges[j + 1]});
+  }
+  result.stretches = std::move(edges);
   return result;
 }
 

@@ -25,7 +25,8 @@ Starts given_starts(const Task& task, const SortedSeries& series) {
   return starts;
 }
 
-Starts searched_starts(const Task& task, const SortedSeries& series, double rss_floor) {
+Starts searched_starts(const Task& task, const SortedSeries& series, const Units& units,
+                       double rss_floor) {
   const std::size_t size = series.points().size;
   const auto min_points = std::max<std::size_t>(task.options.min_points, 1);
   const std::size_t count =
@@ -35,7 +36,7 @@ Starts searched_starts(const Task& task, const SortedSeries& series, double rss_
                          static_cast<double>(least) * static_cast<double>(min_points),
                          " distinct x values, got ", size, "; lower segments or min_points");
   }
-  if (count == 0) return choose_levels(task, series, rss_floor);
+  if (count == 0) return choose_levels(task, series, units, rss_floor);
   return Partitions(series.points(), min_points, rss_floor).with_count(count);
 }
 
@@ -82,7 +83,7 @@ SegmentsFit fit_levels(const Task& task) {
   const double rss_floor = floor_of(all.weight, all.mean, total, units);
   const bool searched = !task.options.breakpoints;
   const Starts starts =
-      searched ? searched_starts(task, series, rss_floor) : given_starts(task, series);
+      searched ? searched_starts(task, series, units, rss_floor) : given_starts(task, series);
 
   const std::size_t count = starts.size() - 1;
   const auto edge = [&](std::size_t j) {
@@ -102,8 +103,13 @@ SegmentsFit fit_levels(const Task& task) {
   const Statistics statistics =
       statistics_of(task, units, rss, total, static_cast<double>(searched ? 2 * count - 1 : count));
   Profile profile;
-  if (searched) {
-    profile = profile_jumps(series, starts, runs, units, variance_of(statistics, units, rss_floor));
+  if (searched && count > 1) {
+    const ResidualSums residuals = residuals_of(series, starts);
+    const double inflation =
+        task.examines_noise() ? strong_inflation(residuals, task.found.n, statistics.edf) : 1.0;
+    profile = profile_jumps(series, starts, runs, units,
+                            inflation * variance_of(statistics, units, rss_floor));
+    profile.inflation = inflation;
   }
   const auto curve = curve_of(task, estimates);
   return result_of(task, curve, statistics, std::move(estimates),

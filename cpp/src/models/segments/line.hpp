@@ -99,8 +99,8 @@ inline double jump_between(double below, double above) {
 }
 
 /// Where the lines cross, worked out from a nearby x. Not finite if they are parallel.
-inline double crossing(const Line& left, const Line& right, double near) {
-  return near + (left(near) - right(near)) / (right.slope - left.slope);
+inline double crossing(const Line& left, const Line& right, double nearby) {
+  return nearby + (left(nearby) - right(nearby)) / (right.slope - left.slope);
 }
 
 }  // namespace fastcurve::core::segments

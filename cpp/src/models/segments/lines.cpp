@@ -93,10 +93,14 @@ SegmentsFit fit_lines(const Task& task) {
   const Statistics statistics = is_blurred ? measure(*curve, task.rows.data(), edf)
                                            : statistics_of(task, units, rss, total, edf);
   std::function<Profile()> profile;
-  if (searched) {
-    profile = [cells = source.shared_table(), chain, min_points = goal.min_points,
+  if (searched && chain.size() > 2) {
+    profile = [cells = source.shared_table(), chain, goal, edf, examines = task.examines_noise(),
                variance = variance_of(statistics, units, goal.rss_floor)] {
-      return profile_of(*cells, chain, min_points, variance, std::vector(chain.size() - 2, 1.0));
+      const double inflation =
+          examines ? strong_inflation(residuals_of(*cells, chain), goal.rows, edf) : 1.0;
+      Profile found = profile_of(*cells, chain, goal.min_points, variance * inflation);
+      found.inflation = inflation;
+      return found;
     };
   }
   return result_of(task, curve, statistics, std::move(estimates), std::move(profile));

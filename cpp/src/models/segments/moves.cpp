@@ -193,8 +193,19 @@ std::vector<Chain> Moves::removals(const Knots& knots) const {
   for (std::size_t j = 1; j + 1 < knots.size(); ++j) {
     const Line merged =
         sides.left[j - 1] + table_.between(knots[j - 1], knots[j + 1]) + sides.right[j + 1];
-    Knots& fewer = chains.emplace_back(Chain{knots, merged.rss}).knots;
-    fewer.erase(fewer.begin() + j);
+    Chain& fewer = chains.emplace_back(Chain{knots, merged.rss});
+    fewer.knots.erase(fewer.knots.begin() + j);
+    if (!table_.allows_jumps() || j + 2 == knots.size()) continue;
+    // A narrow segment may be a ramp, for both of whose knots one jump will do.
+    const int cells = knots[j + 1].cell - knots[j].cell;
+    if (2 * cells > knots[j + 2].cell - knots[j - 1].cell - cells) continue;
+    const Place place =
+        best_place(sides.left[j - 1], knots[j - 1], knots[j + 2], sides.right[j + 2],
+                   knots[j].cell - 1, knots[j + 1].cell + 1, true);
+    if (place.rss < fewer.rss) {
+      fewer.knots[j] = place.knot;
+      fewer.rss = place.rss;
+    }
   }
   sort_best_first(chains);
   return chains;

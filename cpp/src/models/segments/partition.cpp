@@ -36,7 +36,7 @@ double best_gain(const Series& series, std::size_t begin, std::size_t end, const
 
 }  // namespace
 
-Run Series::range(std::size_t begin, std::size_t end) const {
+Run Series::mean(std::size_t begin, std::size_t end) const {
   // About the heaviest point, so that equal y leave exactly no residual.
   const double centre = y[w != nullptr ? std::max_element(w + begin, w + end) - w : begin];
   Run run;
@@ -45,6 +45,11 @@ Run Series::range(std::size_t begin, std::size_t end) const {
     run.mean += (*this)[i].weight * (y[i] - centre);
   }
   run.mean = centre + run.mean / run.weight;
+  return run;
+}
+
+Run Series::range(std::size_t begin, std::size_t end) const {
+  Run run = mean(begin, end);
   for (std::size_t i = begin; i < end; ++i) {
     run.rss += (*this)[i].weight * (y[i] - run.mean) * (y[i] - run.mean);
   }

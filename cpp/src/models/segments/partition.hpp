@@ -17,6 +17,8 @@ struct Series {
   Run operator[](std::size_t i) const { return {w != nullptr ? w[i] : 1.0, y[i], 0.0}; }
   /// Of at least one point.
   Run range(std::size_t begin, std::size_t end) const;
+  /// The same without its RSS.
+  Run mean(std::size_t begin, std::size_t end) const;
 };
 
 /// The first point of each level, and the end of the last.

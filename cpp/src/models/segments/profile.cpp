@@ -78,8 +78,8 @@ std::vector<double> profile_bend(const Table& table, const Knots& knots, int j, 
       left = left + table.range(first, middle);
       right = right + table.range(middle, last);
       const double outer = table[below ? first - 1 : last].x;
-      const double near = table[below ? last : first - 1].x;
-      double inner = below ? std::min(near, knot.x) : std::max(near, knot.x);
+      const double nearer = table[below ? last : first - 1].x;
+      double inner = below ? std::min(nearer, knot.x) : std::max(nearer, knot.x);
       const double cross = crossing(left, right, inner);
       if ((cross - inner) * (outer - cross) > 0.0) inner = cross;
       const bool is_outermost = below ? first == begin + 2 : last == end - 2;
@@ -172,15 +172,15 @@ void take_in(const Table& table, const Knots& rival, double spare, double deviat
 
 }  // namespace
 
-Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_points, double variance,
-                   const std::vector<double>& factors) {
+Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_points,
+                   double variance) {
   const int count = static_cast<int>(knots.size()) - 1;
   Profile profile;
   if (count == 1) return profile;
   Knots places = spread_places(table, std::min(kPlacesPerSegment * count, kMostSpreadPlaces));
   for (int j = 1; j < count; ++j) {
     const std::vector<double> ends =
-        (knots[j].jumps ? profile_jump : profile_bend)(table, knots, j, variance * factors[j - 1]);
+        (knots[j].jumps ? profile_jump : profile_bend)(table, knots, j, variance);
     profile.ends.insert(profile.ends.end(), ends.begin(), ends.end());
     places.push_back(knots[j]);
     if (knots[j].jumps) continue;
@@ -193,9 +193,8 @@ Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_poin
 
   // Near a weak bend the other knots move far, which only a search over all of them can follow.
   const Sides sides(table, knots);
-  const double largest = variance * *std::max_element(factors.begin(), factors.end());
   Grid grid(table, std::move(places), knots, min_points,
-            sides.rss() + kMostGridErrors * kMostGridErrors * largest);
+            sides.rss() + kMostGridErrors * kMostGridErrors * variance);
   for (const Knot& place : grid.places()) profile.x.push_back(place.x);
   std::vector<double> fitted;
   for_each_place(knots, sides, profile.x,
@@ -203,10 +202,8 @@ Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_poin
   profile.variances.resize(fitted.size());
   for (int j = 1; j < count; ++j) {
     if (knots[j].jumps) continue;
-    const double factor = factors[j - 1];
     const auto errors = [&](int place) {
-      return std::sqrt(std::max(0.0, grid.rss_through(j, place) - sides.rss()) /
-                       (variance * factor));
+      return std::sqrt(std::max(0.0, grid.rss_through(j, place) - sides.rss()) / variance);
     };
     for (const bool below : {true, false}) {
       double* ends = &profile.ends[(2 * j - (below ? 2 : 1)) * kProfileLevels];
@@ -214,8 +211,8 @@ Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_poin
       for (const int place : widen_ends(grid.places(), knots[j].x, below, errors, ends)) {
         const double spare = kBandErrors * kBandErrors - errors(place) * errors(place);
         if (spare < 0.0) continue;
-        take_in(table, grid.chain_through(j, place), std::sqrt(spare * factor), std::sqrt(variance),
-                fitted, profile);
+        take_in(table, grid.chain_through(j, place), std::sqrt(spare), std::sqrt(variance), fitted,
+                profile);
       }
     }
   }

@@ -14,11 +14,13 @@ struct Profile {
   /// band needs to hold the curves of the chains that fit nearly as well.
   std::vector<double> x;
   std::vector<double> variances;
+  /// The noise behind it has this many times the textbook's variance. Intervals follow the errors
+  /// in any case, but only a ladder that starts near the truth reaches far enough.
+  double inflation = 1.0;
 };
 
-/// `variance` is that of a point of weight 1. The noise makes that of each knot's place `factors`
-/// times the textbook's: (k - 1).
-Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_points, double variance,
-                   const std::vector<double>& factors);
+/// `variance` is that of a point of weight 1.
+Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_points,
+                   double variance);
 
 }  // namespace fastcurve::core::segments

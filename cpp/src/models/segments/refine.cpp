@@ -39,12 +39,28 @@ double blur_of(const Table& table, const Knots& knots) {
 /// or missed a weaker bend for it. `chain` is its result, settled.
 bool may_have_misled(double blur, double coarse_rss, const Table& table, const Goal& goal,
                      const Chain& chain) {
-  if (!(blur > 0.0) || blur * static_cast<double>(goal.rows) < kHarmlessBlur * coarse_rss) {
+  if (!(blur > 0.0) || chain.segments() == 1 ||
+      blur * static_cast<double>(goal.rows) < kHarmlessBlur * coarse_rss) {
     return false;
   }
   const Moves moves(table, goal.min_points);
   const double least_worth = moves.removals(chain.knots).front().rss - chain.rss;
   return std::min(least_worth, coarse_rss) < kHarmlessBlur * blur;
+}
+
+/// A sharp feature within a bin takes more knots than it needs once the bin is open.
+void drop_spare_knots(const Table& table, const Goal& goal, Chain& chain) {
+  const Moves moves(table, goal.min_points);
+  const double price = goal.noise.price(goal.rows, goal.parameters);
+  while (chain.segments() > 1) {
+    Chain fewer = std::move(moves.removals(chain.knots).front());
+    const int cell =
+        std::mismatch(fewer.knots.begin(), fewer.knots.end(), chain.knots.begin()).second->cell;
+    if (fewer.rss > chain.rss + kHarmlessBlur * price) return;
+    fewer = moves.polish(std::move(fewer.knots), kReach, kHeldGain);
+    if (fewer.rss > chain.rss + price * table.level(cell)) return;
+    chain = std::move(fewer);
+  }
 }
 
 }  // namespace
@@ -93,6 +109,7 @@ Knots refined_knots(Source& source, const Goal& goal, Chain chain) {
     }
     const double coarse_rss = chain.rss;
     chain = settle(table, goal, chain.knots, source.rows_per_bin());
+    if (goal.segments == 0) drop_spare_knots(table, goal, chain);
     if (!may_have_misled(blur, coarse_rss, table, goal, chain)) {
       blur = blur_of(table, chain.knots);
       continue;

@@ -33,6 +33,7 @@ class LazyErrors {
   BreakpointProfile breakpoints() {
     BreakpointProfile result{profile().ends, breakpoint_errors(estimates_, profile())};
     for (double& end : result.ends) end = estimates_.units.to_caller(end);
+    for (double& error : result.errors) error *= std::sqrt(profile().inflation);
     return result;
   }
 
@@ -68,14 +69,13 @@ double floor_of(double weight, double mean, double total, const Units& units) {
 
 Statistics statistics_of(const Task& task, const Units& units, double rss, double total,
                          double edf) {
-  const int exponent = units.y.weight_exponent - 2 * exponent_of(units.y.y_scale);
+  const int exponent = units.rss_exponent();
   return make_statistics(task.found.n, ldexp(Wide(rss), exponent), ldexp(Wide(total), exponent),
                          edf, task.rows.data().weighting);
 }
 
 double variance_of(const Statistics& statistics, const Units& units, double rss_floor) {
-  const double deviation =
-      std::ldexp(statistics.noise(), exponent_of(units.y.y_scale) - units.y.weight_exponent / 2);
+  const double deviation = std::ldexp(statistics.noise(), -units.rss_exponent() / 2);
   // Exact data has no noise, yet a knot on a straight stretch of it could be anywhere.
   return std::max(rss_floor / static_cast<double>(statistics.n), deviation * deviation);
 }

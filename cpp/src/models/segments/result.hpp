@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fastcurve/core/segments.hpp"
+#include "inference/with_noise.hpp"
 #include "models/segments/errors.hpp"
 
 namespace fastcurve::core::segments {
@@ -18,6 +19,7 @@ struct Task {
   const SegmentsFit* previous;  // may be null
   bool keeps_count;             // that of `previous`
 
+  bool examines_noise() const { return core::examines_noise(options.noise, rows.data().weighting); }
   bool is_planned() const { return domain.lower <= domain.upper; }
 };
 

@@ -205,11 +205,11 @@ void Search::add_near_outliers(Knots& places) const {
 }
 
 Chain settle(const Table& table, const Goal& goal, const Knots& knots, int reach) {
-  Search near(table, goal, static_cast<int>(knots.size()) - 1);
-  near.try_start(knots);
-  near.try_start(Knots(near.best().knots), reach / std::max(1, near.best().segments() - 1));
-  near.shuffle();
-  return near.finish();
+  Search local(table, goal, static_cast<int>(knots.size()) - 1);
+  local.try_start(knots);
+  local.try_start(Knots(local.best().knots), reach / std::max(1, local.best().segments() - 1));
+  local.shuffle();
+  return local.finish();
 }
 
 }  // namespace fastcurve::core::segments

@@ -20,6 +20,8 @@ struct Goal {
   std::int64_t rows;
   double rss_floor;  // an RSS this low is as good as none
   Evidence noise;
+  /// What the criterion counts for a segment.
+  double parameters = 2.0;
 };
 
 /// How many places a grid for so many segments should have.

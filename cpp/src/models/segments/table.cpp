@@ -53,42 +53,48 @@ void Table::charge(Prices prices) {
   levels_.resize(prices_.level ? size_ : 0);
   std::transform(x_.begin(), x_.begin() + levels_.size(), levels_.begin(), prices_.level);
   outliers_.clear();
-  for (int c = 0; c < size_ && prices_.ample_points > 2; ++c) {
-    if (is_lone_outlier(c)) outliers_.push_back(c);
+  for (int c = 0; c < size_ && prices_.ample_points > 2 && prices_.point > 0.0; ++c) {
+    if (outlyingness(c) > 1.0) outliers_.push_back(c);
   }
   total_ = range(0, size_).total();
 }
 
-// One row that is far from the next point on each side, and from the line through the next two. The
-// corner of a step or a bend is on one of those lines.
-bool Table::is_lone_outlier(int cell) const {
-  constexpr double kFarInPrices = 4.0;
+// Above 1 for one row that is far from the next point on each side, and from the line through the
+// next two. The corner of a step or a bend is on one of those lines.
+double Table::outlyingness(int cell) const {
+  constexpr double kPricesOfOutlier = 3.0;
   const Line& point = (*this)[cell];
-  if (point.rss > 0.0) return false;
-  const double far = kFarInPrices * prices_.missing_point * level(cell) / point.weight;
-  const auto is_near = [&](double y) { return (y - point.y) * (y - point.y) <= far; };
+  if (point.rss > 0.0) return 0.0;
+  const double most = kPricesOfOutlier * prices_.point * level(cell) / point.weight;
+  double least = HUGE_VAL;
+  const auto is_close = [&](double y) {
+    least = std::min(least, (y - point.y) * (y - point.y));
+    return least <= most;
+  };
   for (const int side : {-1, 1}) {
     const int second = cell + 2 * side;
     if (second < 0 || second >= size_) continue;
     const Line& next = (*this)[cell + side];
-    if (is_near(next.y) || is_near((next + (*this)[second])(point.x))) return false;
+    if (is_close(next.y) || is_close((next + (*this)[second])(point.x))) return 0.0;
   }
-  return true;
+  return least / most;
 }
 
 double Table::price_of_missing(std::int64_t missing, int begin, int end) const {
   const auto outlier = std::lower_bound(outliers_.begin(), outliers_.end(), begin);
   const bool is_barred = outlier != outliers_.end() && *outlier < end;
-  return static_cast<double>(missing) * (is_barred ? total_ : prices_.missing_point * level(begin));
+  return static_cast<double>(missing) * (is_barred ? total_ : prices_.point * level(begin));
 }
 
 Table Table::evened() const {
+  constexpr double kMostDiscount = 1e30;  // so that no weight underflows
   std::vector<Line> cells(tree_.begin() + size_, tree_.end());
   std::vector<std::int64_t> distinct(size_);
   for (int c = 0; c < size_; ++c) {
     for (double* sum : {&cells[c].weight, &cells[c].spread, &cells[c].rss}) *sum /= level(c);
     distinct[c] = before_[c + 1] - before_[c];
   }
+  for (const int c : outliers_) cells[c].weight /= std::min(outlyingness(c), kMostDiscount);
   Table table(std::move(cells), distinct, domain_);
   Prices even = prices_;
   even.level = nullptr;

@@ -35,9 +35,9 @@ struct Chain {
 /// includes them.
 struct Prices {
   double jump = HUGE_VAL;  // more than a bend
-  /// For each distinct x by which a segment falls short of `ample_points`. No price buys a short
-  /// segment on a lone outlier.
-  double missing_point = 0.0;
+  /// Of a parameter that rests on single points. A segment pays it for each distinct x by which it
+  /// falls short of `ample_points`, but no price buys a short one on a lone outlier.
+  double point = 0.0;
   std::int64_t ample_points = 0;
   /// The factor on both prices at an x, if the noise is uneven.
   std::function<double(double)> level;
@@ -73,6 +73,10 @@ class Table {
 
   const Prices& prices() const { return prices_; }
   void charge(Prices prices);
+  /// The variance of the noise there, over its mean.
+  double level(int cell) const {
+    return levels_.empty() ? 1.0 : levels_[std::min(cell, size_ - 1)];
+  }
   bool allows_jumps() const { return prices_.jump < HUGE_VAL; }
   double jump_price(int cell) const { return prices_.jump * level(cell); }
   /// Of a segment that covers the cells [begin, end).
@@ -81,7 +85,9 @@ class Table {
     return missing > 0 ? price_of_missing(missing, begin, end) : 0.0;
   }
   bool swings(double y) const { return y < prices_.swing.lower || y > prices_.swing.upper; }
-  /// The same cells and prices, with each weight divided by the level of the noise.
+  /// Whether the noise is even, with no lone outliers.
+  bool is_even() const { return levels_.empty() && outliers_.empty(); }
+  /// The same cells and prices, with weights that make it so.
   Table evened() const;
 
   Knot first() const { return {domain_.lower, 0}; }
@@ -120,10 +126,7 @@ class Table {
   };
 
   double price_of_missing(std::int64_t missing, int begin, int end) const;
-  bool is_lone_outlier(int cell) const;
-  double level(int cell) const {
-    return levels_.empty() ? 1.0 : levels_[std::min(cell, size_ - 1)];
-  }
+  double outlyingness(int cell) const;
 
   mutable std::vector<Known> known_;  // hashed: a search asks for the same ranges again and again
   int size_;

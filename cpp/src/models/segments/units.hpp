@@ -28,6 +28,8 @@ struct Units {
   double to_caller(double x) const { return (x + x_shift) / x_scale; }
   double y_to_table(double value) const { return value * y.y_scale - y.level * y.y_scale; }
   double y_to_caller(double value) const { return (value + y.level * y.y_scale) / y.y_scale; }
+  /// A true RSS is one in these units times 2 to this power.
+  int rss_exponent() const { return y.weight_exponent - 2 * exponent_of(y.y_scale); }
   /// For a weight in the tiles of these rows.
   double weight_scale(const Rows& rows) const {
     return power_of_two(rows.weight_exponent() - y.weight_exponent);
