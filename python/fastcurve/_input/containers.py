@@ -248,8 +248,9 @@ _READERS: dict[str, Reader] = {
         lambda table, name: _from_columns(table.columns, name),
     ),
     "pyarrow.Scalar": lambda scalar, name: read(scalar.as_py(), name),
-    **dict.fromkeys(
-        ["xarray.DataArray", "xarray.Variable"], lambda values, name: read(values.data, name)
-    ),
+    "xarray.DataArray": lambda array, name: read(array.variable, name),
+    "xarray.Variable": lambda variable, name: read(variable.data, name),
+    # An index's `data` may hold a date with a time zone as a bare integer.
+    "xarray.IndexVariable": lambda variable, name: read(variable.to_index(), name),
     **dict.fromkeys(["dask.Array", "dask.FrameBase", "dask_expr.FrameBase"], _from_dask),
 }

@@ -71,7 +71,7 @@ class Columns:
             raise UnevenError
         if not any(arrays):
             mapped = _map_series(task, parts)
-            return list(mapped.to_delayed(optimize_graph=self._optimised is not parts))
+            return _partitions(mapped if self._optimised is parts else mapped.optimize())
         chunks = ((1,) * parts[0].npartitions,)
         mapped = da.map_blocks(task, *parts, chunks=chunks, meta=np.empty(0, object))
         return _with_sources_fused(list(mapped.to_delayed()))
@@ -81,7 +81,7 @@ class Columns:
         lengths = [
             part.chunks[0]
             if isinstance(part, da.Array) and not np.isnan(part.size)
-            else tuple(map(dask.delayed(len), part.to_delayed(optimize_graph=False)))
+            else tuple(map(dask.delayed(len), _partitions(part)))
             for part in self._optimised
         ]
         self._lengths = list(dask.compute(*lengths))
@@ -91,7 +91,7 @@ class Columns:
         """Cut wherever any column is cut, so that each piece lies in one partition of each."""
         bounds = [np.cumsum([0, *counts]) for counts in lengths]
         cuts = np.unique(np.concatenate(bounds)).tolist()
-        partitions = [part.to_delayed(optimize_graph=False) for part in self._optimised]
+        partitions = [_partitions(part) for part in self._optimised]
         pieces = []
         for begin, end in zip(cuts, cuts[1:] or cuts, strict=False):
             places = [int(np.searchsorted(at[:-1], begin, "right")) - 1 for at in bounds]
@@ -135,6 +135,16 @@ def _lazy(values: Any, name: str) -> Any:
     if not hasattr(type(values), "to_dask_array") or values.ndim != 1:
         raise TypeError(f"{name} must be a Dask array or series, got {type(values).__name__}")
     return values
+
+
+def _partitions(part: Any) -> list[Any]:
+    """Like `to_delayed`, which in some releases optimises a series even when told not to."""
+    if isinstance(part, da.Array):
+        return list(part.to_delayed(optimize_graph=False))
+    keys = part.__dask_keys__()
+    name = f"delayed-{keys[0][0]}"
+    layers = HighLevelGraph.from_collections(name, part.__dask_graph__())
+    return [Delayed(key, layers, layer=name) for key in keys]
 
 
 def _partitioned_alike(parts: list[Any]) -> bool:
