@@ -2,6 +2,7 @@
 
 import os
 import pickle
+from functools import partial
 
 import dask
 import dask.array as da
@@ -15,7 +16,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 import fastcurve as fc
 from dask_cluster import client, cluster_client  # noqa: F401
 from exact import FAMILIES, digits, exact_fit, make_data, probes
-from fastcurve.dask import fit_polynomial
+from fastcurve import dask as fastcurve_dask
+
+# These tests compare errors to the last digits, which holds for the textbook's.
+fit_polynomial = partial(fastcurve_dask.fit_polynomial, noise="independent")
+fit_locally = partial(fc.fit_polynomial, noise="independent")
 
 X, Y, W = make_data("years", 600)
 
@@ -52,7 +57,7 @@ def test_sorted_partitions_keep_twelve_digits(family):
 )
 def test_options_mean_what_they_mean_locally(options):
     found = fit_polynomial(da.from_array(X, 100), da.from_array(Y, 100), **options)
-    assert_same_fit(found, fc.fit_polynomial(X, Y, **options))
+    assert_same_fit(found, fit_locally(X, Y, **options))
 
 
 @pytest.mark.parametrize(
@@ -70,13 +75,13 @@ def test_options_mean_what_they_mean_locally(options):
     ],
 )
 def test_columns_pair_by_position_however_they_are_cut(make):
-    assert_same_fit(fit_polynomial(*make(), 2), fc.fit_polynomial(X, Y, 2))
+    assert_same_fit(fit_polynomial(*make(), 2), fit_locally(X, Y, 2))
 
 
 def test_masked_and_missing_rows_are_left_out():
     y = np.ma.array(np.where(np.arange(600) < 150, np.nan, Y), mask=np.arange(600) >= 500)
     found = fit_polynomial(da.from_array(X, 100), da.from_array(y, 100), 2, nan_policy="omit")
-    assert_same_fit(found, fc.fit_polynomial(X[150:500], Y[150:500], 2))
+    assert_same_fit(found, fit_locally(X[150:500], Y[150:500], 2))
 
 
 @pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
@@ -90,7 +95,7 @@ def test_dates_share_the_earliest_origin_in_use(zone):
         "through": [(dates[0], 1)],
     }
     found = fit_polynomial(lazy.t, lazy.y, 2, **options)
-    assert_same_fit(found, fc.fit_polynomial(table.t, table.y, 2, **options))
+    assert_same_fit(found, fit_locally(table.t, table.y, 2, **options))
 
 
 def test_each_partition_is_read_once():
@@ -160,7 +165,15 @@ class TestOnWorkerProcesses:
         lazy = dd.read_parquet(tmp_path)
         lazy, table = lazy[lazy.w > 0.5], table[table.w > 0.5]
         found = fit_polynomial(lazy.t, lazy.y, 3, weights=lazy.w)
-        assert_same_fit(found, fc.fit_polynomial(table.t, table.y, 3, weights=table.w))
+        assert_same_fit(found, fit_locally(table.t, table.y, 3, weights=table.w))
+
+    def test_columns_of_a_shuffle_between_workers_pair(self):
+        table = pd.DataFrame({"x": X, "y": Y, "key": np.arange(600) % 7})
+        lazy = dd.from_pandas(table, npartitions=4).shuffle("key")
+        found = fit_polynomial(lazy.x, lazy.y.repartition(npartitions=3), 2)
+        assert_same_fit(found, fit_locally(X, Y, 2))
+        with pytest.raises(ValueError, match="cannot be paired"):
+            fit_polynomial(lazy.x, lazy.y, 2, weights=W)
 
     def test_nan_in_one_partition_is_the_usual_error(self):
         y = np.where(np.arange(600) == 432, np.nan, Y)
