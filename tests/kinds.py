@@ -22,6 +22,8 @@ LEAST_SQUARES = {
     "segments": fc.fit_segments,
     "spline": fc.fit_spline,
     "regression spline": partial(fc.fit_spline, knots=3, smoothing=0),
+    "monotone spline": partial(fc.fit_spline, shape="increasing"),
+    "segments with jumps": partial(fc.fit_segments, jumps=True),
     "robust polynomial": partial(fc.fit_polynomial, degree=3, robust=True),
     "robust segments": partial(fc.fit_segments, robust=True),
     "robust spline": partial(fc.fit_spline, robust=True),

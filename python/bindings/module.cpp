@@ -14,6 +14,7 @@ void register_medians(py::module_& module);
 void register_polynomial(py::module_& module);
 void register_polyfit(py::module_& module);
 void register_segments(py::module_& module);
+void register_shapes(py::module_& module);
 void register_spline(py::module_& module);
 void register_formula(py::module_& module);
 void register_batch(py::module_& module);
@@ -34,6 +35,7 @@ PYBIND11_MODULE(_core, module) {
   register_polynomial(module);
   register_polyfit(module);
   register_segments(module);
+  register_shapes(module);
   register_spline(module);
   register_formula(module);
   register_batch(module);

@@ -1,5 +1,6 @@
 #include "fastcurve/core/spline_parts.hpp"
 #include "model.hpp"
+#include "shapes.hpp"
 
 namespace fastcurve::bindings {
 namespace {
@@ -55,11 +56,12 @@ void register_spline(py::module_& module) {
   module.attr("MOST_KNOTS") = core::kMostKnots;
   register_smoothing(module);
   py::classh<SplineModel, core::Model>(module, "SplineModel")
-      .def(py::init([](const py::tuple& shared, int degree, const std::optional<Doubles>& knots,
-                       std::optional<int> count, std::optional<Smoothing> smoothing,
-                       std::optional<double> edf) {
+      .def(py::init([](const py::tuple& shared, const py::tuple& shape, int degree,
+                       const std::optional<Doubles>& knots, std::optional<int> count,
+                       std::optional<Smoothing> smoothing, std::optional<double> edf) {
         core::SplineOptions options;
         read_shared(shared, options);
+        read_shape(shape, options);
         options.degree = degree;
         if (knots) options.knots = to_vector(*knots);
         options.knot_count = count;
@@ -70,9 +72,10 @@ void register_spline(py::module_& module) {
 
   py::classh<SplineFit, core::Fit>(module, "SplineFit")
       .def(py::init([](const core::Fit& fit, const Doubles& knots, const Doubles& coef,
-                       const Smoothing& smoothing) {
-        return SplineFit(fit, to_vector(knots), to_vector(coef), smoothing);
+                       const Smoothing& smoothing, const Pair& bounds) {
+        return SplineFit(fit, to_vector(knots), to_vector(coef), smoothing, to_interval(bounds));
       }))
+      .def_property_readonly("bounds", [](const SplineFit& fit) { return to_pair(fit.bounds()); })
       .def_property_readonly("degree", &SplineFit::degree)
       .def_property_readonly("smoothing", &SplineFit::smoothing)
       .def_property_readonly("knots", [](const SplineFit& fit) { return to_array(fit.knots()); })

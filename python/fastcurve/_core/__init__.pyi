@@ -10,4 +10,5 @@ from .polyfit import *
 from .polynomial import *
 from .runtime import *
 from .segments import *
+from .shapes import *
 from .spline import *

@@ -1,6 +1,7 @@
 from collections.abc import Callable, Sequence
 
 from .._fits.method import Shared
+from .._fits.shapes import KnownShape
 from .._input.arrays import Floats
 from .._input.rows import Data
 from . import Fit, Model
@@ -18,6 +19,7 @@ class SplineModel(Model):
     def __init__(
         self,
         shared: Shared,
+        shape: KnownShape,
         degree: int,
         knots: Floats | None,
         count: int | None,
@@ -27,12 +29,19 @@ class SplineModel(Model):
     ) -> None: ...
 
 class SplineFit(Fit):
+    bounds: tuple[float, float]
     degree: int
     smoothing: Smoothing
     knots: Floats
     coef: Floats
     def __init__(
-        self, fit: Fit, knots: Floats, coef: Floats, smoothing: Smoothing | float, /
+        self,
+        fit: Fit,
+        knots: Floats,
+        coef: Floats,
+        smoothing: Smoothing | float,
+        bounds: tuple[float, float],
+        /,
     ) -> None: ...
 
 def summarise_part(request: Floats, part: Data, /) -> Floats: ...

@@ -12,8 +12,8 @@ from .._input.axis import Axis
 from .._input.options import real_number, whole_number
 from .._input.rows import NanPolicy, prepare
 from .._output.storage import State, stored_array
-from .least_squares import LeastSquaresFit
 from .method import NoiseMode, Shared, method, shared_options
+from .shapes import Bounds, Shape, ShapedFit, known_shape
 from .smoothing import from_core, smoothing_state, stored_smoothing, to_core
 
 Smoothing = float | Literal["auto"]
@@ -21,8 +21,8 @@ Smoothing = float | Literal["auto"]
 _MOST_DEGREE = 5
 
 
-class SplineFit(LeastSquaresFit, kind="spline"):
-    """The result of `fit_spline`. Beyond the data it continues as a straight line."""
+class SplineFit(ShapedFit, kind="spline"):
+    """The result of `fit_spline`. Beyond the data it continues straight, or repeats."""
 
     __slots__ = ()
     _fit: _core.SplineFit
@@ -53,22 +53,28 @@ class SplineFit(LeastSquaresFit, kind="spline"):
         with needs("scipy"):
             from scipy.interpolate import BSpline
 
+        if "season" in self._cycle():
+            raise ValueError("no one BSpline holds both a trend and a season; call the fit itself")
         knots = np.pad(self._fit.knots, self.degree, mode="edge")
-        return BSpline(knots, self._fit.coef, self.degree)
+        return BSpline(knots, self._fit.coef, self.degree, "periodic" if self._cycle() else True)
 
     def _traits(self) -> dict[str, Any]:
         knots = len(self._fit.knots)
-        return {"degree": self.degree, "knots": knots, "smoothing": self.smoothing, "edf": self.edf}
+        own = {"degree": self.degree, "knots": knots, "smoothing": self.smoothing, "edf": self.edf}
+        return own | self._cycle()
 
     def _state(self) -> State:
         own = {"knots": self._fit.knots.tolist(), "coef": self._fit.coef.tolist()}
+        own["bounds"] = list(self._fit.bounds)
         return {**super()._state(), **own, **smoothing_state(self.smoothing)}
 
     @classmethod
     def _from_state(cls, state: State) -> "SplineFit":
         fit, axis = cls._load(state, cls._load_uncertainty(state, 0, 0))
         knots, coef = stored_array(state, "knots"), stored_array(state, "coef")
-        return cls(_core.SplineFit(fit, knots, coef, to_core(stored_smoothing(state))), axis)
+        lower, upper = map(float, state.get("bounds", (-np.inf, np.inf)))
+        smoothing = to_core(stored_smoothing(state))
+        return cls(_core.SplineFit(fit, knots, coef, smoothing, (lower, upper)), axis)
 
 
 def spline_model(
@@ -78,6 +84,10 @@ def spline_model(
     degree: int,
     smoothing: Smoothing,
     edf: float | None,
+    shape: Shape | None = None,
+    bounds: Bounds | None = None,
+    period: Any = None,
+    season: Any = None,
 ) -> _core.SplineModel:
     places = count = None
     if knots is not None and is_single(knots, "knots"):
@@ -88,6 +98,7 @@ def spline_model(
         raise TypeError(f'smoothing must be a number or "auto", got {smoothing!r}')
     return _core.SplineModel(
         shared,
+        known_shape(axis, shape, bounds, period, season),
         whole_number(degree, "degree", 1, _MOST_DEGREE),
         places,
         count,
@@ -105,6 +116,10 @@ def fit_spline(
     degree: int = 3,
     smoothing: Smoothing = "auto",
     edf: float | None = None,
+    shape: Shape | None = None,
+    bounds: Bounds | None = None,
+    period: Any = None,
+    season: Any = None,
     weights: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
     robust: bool = False,
@@ -130,6 +145,15 @@ def fit_spline(
         the plain regression spline, and needs `knots`.
     edf : float, optional
         Instead of `smoothing`, the effective degrees of freedom wanted: 2 is a straight line.
+    shape : {"increasing", "decreasing", "convex", "concave"} or a pair of them, optional
+        Holds at every x. With `season`, it is the trend's.
+    bounds : (lower, upper), optional
+        The curve and its confidence band stay within these at every x. Either may be None.
+    period : float or duration, optional
+        The curve repeats after so much x, and is as smooth across the wrap as elsewhere.
+    season : float or duration, optional
+        The curve is a trend plus a cycle of this period, which the fit gives as ``trend`` and
+        ``season``. `knots`, `smoothing` and `edf` are the trend's.
     weights, sigma, robust, quantile, noise, nan_policy, time_unit
         As for `fit_polynomial`.
 
@@ -147,5 +171,5 @@ def fit_spline(
     """
     data, axis = prepare(x, y, weights, sigma, nan_policy, time_unit)
     shared = shared_options(axis, robust, quantile, noise)
-    model = spline_model(axis, shared, knots, degree, smoothing, edf)
+    model = spline_model(axis, shared, knots, degree, smoothing, edf, shape, bounds, period, season)
     return SplineFit(model.fit(data), axis)

@@ -12,11 +12,12 @@
 
 namespace fastcurve::core {
 
-/// How a kind of curve answers to its data, which decides how outliers are told from signal.
+/// How a curve answers to its data under these options, which decides how outliers are told from
+/// signal.
 enum class Flexibility {
-  global,     // one formula everywhere: it can overrule a whole stretch of bad points
-  piecewise,  // it can follow any long stretch, but not local detail
-  local,      // it should follow whatever neighbouring points agree on
+  global,     // one given formula everywhere: it can overrule a whole stretch of bad points
+  piecewise,  // of given complexity: what it is too stiff to follow is set aside
+  local,      // it chooses its complexity, and should follow whatever neighbouring points agree on
 };
 
 /// How one solve relates to the one before.

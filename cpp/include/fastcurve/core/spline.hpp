@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fastcurve/core/model.hpp"
+#include "fastcurve/core/shape.hpp"
 
 namespace fastcurve::core {
 
@@ -33,7 +34,7 @@ struct Smoothing {
   std::shared_ptr<const LocalPenalty> local;
 };
 
-struct SplineOptions : FitOptions {
+struct SplineOptions : FitOptions, ShapeOptions {
   int degree = 3;  // 1 to 5
 
   /// At most one of these: knots in any order, or how many to put inside, near quantiles of x.
@@ -50,10 +51,13 @@ struct SplineOptions : FitOptions {
 /// Throws for options that no data would make valid.
 void check_spline_options(const SplineOptions& options);
 
-/// Its curve is a PiecewisePolynomial that continues straight beyond the data.
+/// Its curve is a PiecewisePolynomial that continues straight beyond the data, or else a
+/// CyclicCurve. Knots and coefficients then span one period, or are those of the trend under a
+/// season.
 class SplineFit : public Fit {
  public:
-  SplineFit(Fit fit, std::vector<double> knots, std::vector<double> coef, Smoothing smoothing);
+  SplineFit(Fit fit, std::vector<double> knots, std::vector<double> coef, Smoothing smoothing,
+            Interval bounds = ShapeOptions().bounds);
 
   int degree() const { return static_cast<int>(coef_.size() + 1 - knots_.size()); }
   /// Ascending, with the ends of the data.
@@ -62,11 +66,13 @@ class SplineFit : public Fit {
   const std::vector<double>& coef() const { return coef_; }
   /// With the knots, it reproduces the fit.
   const Smoothing& smoothing() const { return smoothing_; }
+  Interval bounds() const override { return bounds_; }
 
  private:
   std::vector<double> knots_;
   std::vector<double> coef_;
   Smoothing smoothing_;
+  Interval bounds_;
 };
 
 class SplineModel final : public Model {

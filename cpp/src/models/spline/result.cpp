@@ -6,30 +6,13 @@
 
 #include "inference/statistics.hpp"
 #include "models/spline/rounding.hpp"
+#include "models/spline/shapes/shapes.hpp"
 
 namespace fastcurve::core {
 namespace {
 
 // Rounding with this share of the residual sum of squares changes it by 0.02% at the very most.
 constexpr double kUnseenShareOfRss = 1e-8;
-
-/// On each cell, component k combines the B-splines by column k of their covariance's factor.
-Uncertainty uncertainty_of(const SplineBasis& basis, const Band& combined, int weight_exponent) {
-  std::vector<BandBlock> factors(basis.size());
-  combined.covariance_factors([&](std::size_t j, const BandBlock& factor) { factors[j] = factor; });
-  const auto unit = static_cast<double>(sqrt(ldexp(Wide(1.0), -weight_exponent)));
-  Uncertainty result;
-  for (int k = 0; k <= basis.degree; ++k) {
-    Pieces pieces = basis.pieces([&](std::size_t cell) {
-      BandRow column{};
-      for (int j = 0; j <= k; ++j) column[j] = factors[cell][j][k] * unit;
-      return column;
-    });
-    result.components.push_back(
-        std::make_shared<PiecewisePolynomial>(std::move(pieces), basis.domain()));
-  }
-  return result;
-}
 
 /// With the line put back, and in the units of y.
 Pieces restored(Pieces pieces, const SplineBasis& basis, const CellData& data,
@@ -47,6 +30,31 @@ Pieces restored(Pieces pieces, const SplineBasis& basis, const CellData& data,
 
 }  // namespace
 
+double deviation_unit(int weight_exponent) {
+  return static_cast<double>(sqrt(ldexp(Wide(1.0), -weight_exponent)));
+}
+
+std::vector<SharedPieces> local_components(const SplineBasis& basis,
+                                           const std::vector<BandBlock>& factors, double unit) {
+  std::vector<SharedPieces> components;
+  for (int k = 0; k <= basis.degree; ++k) {
+    Pieces pieces = basis.pieces([&](std::size_t cell) {
+      BandRow column{};
+      for (int j = 0; j <= basis.degree; ++j) column[j] = factors[cell][j][k] * unit;
+      return column;
+    });
+    components.push_back(std::make_shared<PiecewisePolynomial>(std::move(pieces), basis.domain()));
+  }
+  return components;
+}
+
+Uncertainty uncertainty_of(const SplineBasis& basis, const Band& combined, int weight_exponent) {
+  std::vector<BandBlock> factors(basis.size());
+  combined.covariance_factors([&](std::size_t j, const BandBlock& factor) { factors[j] = factor; });
+  const auto components = local_components(basis, factors, deviation_unit(weight_exponent));
+  return {{components.begin(), components.end()}, {}, {}};
+}
+
 std::vector<double> coef_of(const SplineBasis& basis, std::vector<double> coef,
                             const CellData& data, const CellUnits& units) {
   coef.resize(basis.size());
@@ -57,11 +65,12 @@ std::vector<double> coef_of(const SplineBasis& basis, std::vector<double> coef,
   return coef;
 }
 
-SplineFit make_fit(const SplineSource& source, Choice choice, const SplineOptions& /*options*/) {
+SplineFit make_fit(const SplineSource& source, Choice choice, const SplineOptions& options) {
   const CellData& data = choice.data;
   SplineSolution& solution = choice.solution;
   const SplineBasis& basis = choice.problem.basis();
   const CellUnits units = source.survey.units();
+  constrain(choice, units, options);
   const std::optional<double> bound = rounding_of(data, choice.problem, solution);
   if (!bound) refuse_as_lost();
   const double rounding = *bound;
@@ -70,8 +79,9 @@ SplineFit make_fit(const SplineSource& source, Choice choice, const SplineOption
     std::copy_n(solution.coef.data() + cell, basis.degree + 1, local.begin());
     return local;
   });
-  const auto curve = std::make_shared<PiecewisePolynomial>(
-      restored(std::move(pieces), basis, data, units), basis.domain());
+  pieces = restored(std::move(pieces), basis, data, units);
+  stop_at_bounds(pieces, options.bounds);
+  const auto curve = std::make_shared<PiecewisePolynomial>(std::move(pieces), basis.domain());
 
   // The sums give the residuals of the exact spline. Where those of the rounded one may differ,
   // they are measured, or else bounded.
@@ -88,7 +98,7 @@ SplineFit make_fit(const SplineSource& source, Choice choice, const SplineOption
     return uncertainty_of(basis, band, units.weight_exponent);
   });
   return {std::move(fit), basis.knots, coef_of(basis, solution.coef, data, units),
-          std::move(choice.smoothing)};
+          std::move(choice.smoothing), options.bounds};
 }
 
 }  // namespace fastcurve::core

@@ -35,6 +35,9 @@ struct Choice {
   Smoothing smoothing;  // in the caller's units
 };
 
+/// With the knots and the smoothing of the step's previous fit, unless it selects.
+SplineOptions options_for(SplineOptions options, const Step& step);
+
 /// The options must have passed check_spline_options.
 Choice choose(const SplineSource& source, const SplineOptions& options);
 

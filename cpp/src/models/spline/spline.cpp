@@ -7,6 +7,7 @@
 #include "linalg/finite.hpp"
 #include "models/spline/penalty.hpp"
 #include "models/spline/result.hpp"
+#include "models/spline/shapes/shapes.hpp"
 #include "ranks/quantiles.hpp"
 #include "runtime/errors.hpp"
 
@@ -40,12 +41,7 @@ class SplinePlan final : public Plan {
   SplinePlan(const SplineOptions& options, Interval domain) : options_(options), domain_(domain) {}
 
   std::shared_ptr<Fit> least_squares(const Data& data, const Step& step) override {
-    SplineOptions options = options_;
-    if (!step.select && step.previous != nullptr) {
-      const auto& previous = static_cast<const SplineFit&>(*step.previous);
-      options.knots = previous.knots();
-      options.smoothing = previous.smoothing();
-    }
+    const SplineOptions options = options_for(options_, step);
     const Rows rows(data);
     const SplineSource source = source_of(rows, options.degree, domain_);
     return std::make_shared<SplineFit>(make_fit(source, choose(source, options), options));
@@ -57,6 +53,15 @@ class SplinePlan final : public Plan {
 };
 
 }  // namespace
+
+SplineOptions options_for(SplineOptions options, const Step& step) {
+  if (step.select || step.previous == nullptr) return options;
+  const auto& previous = static_cast<const SplineFit&>(*step.previous);
+  options.knots = previous.knots();
+  options.smoothing = previous.smoothing();
+  options.edf.reset();
+  return options;
+}
 
 SplineSource source_of(const Rows& rows, int degree, Interval domain) {
   Survey found = survey(rows);
@@ -72,11 +77,12 @@ SplineSource source_of(const Rows& rows, int degree, Interval domain) {
 }
 
 SplineFit::SplineFit(Fit fit, std::vector<double> knots, std::vector<double> coef,
-                     Smoothing smoothing)
+                     Smoothing smoothing, Interval bounds)
     : Fit(std::move(fit)),
       knots_(std::move(knots)),
       coef_(std::move(coef)),
-      smoothing_(std::move(smoothing)) {
+      smoothing_(std::move(smoothing)),
+      bounds_(bounds) {
   if (knots_.size() < 2 || coef_.size() < knots_.size() ||
       coef_.size() >= knots_.size() + PiecewisePolynomial::kMostDegree) {
     refuse("no spline has ", knots_.size(), " knots and ", coef_.size(), " coefficients");
@@ -85,11 +91,13 @@ SplineFit::SplineFit(Fit fit, std::vector<double> knots, std::vector<double> coe
       !(smoothing_ >= 0.0)) {
     refuse("a spline needs finite, ascending knots, and smoothing that is not negative");
   }
+  if (!(bounds.lower < bounds.upper)) refuse("a spline's bounds must ascend");
   check_smoothing(smoothing_);
 }
 
 void check_spline_options(const SplineOptions& options) {
   check_fit_options(options);
+  check_shape_options(options);
   if (options.degree < 1 || options.degree > PiecewisePolynomial::kMostDegree) {
     refuse("degree must be between 1 and ", PiecewisePolynomial::kMostDegree, ", got ",
            options.degree);
@@ -127,10 +135,13 @@ double SplineModel::nanoseconds(std::size_t rows) const {
 }
 
 std::unique_ptr<Plan> SplineModel::plan(const Data& data) const {
+  if (options_.period) return plan_periodic(options_, data);
+  if (options_.season) return plan_seasonal(options_, data);
   return std::make_unique<SplinePlan>(options_, survey(Rows(data)).x);
 }
 
 std::shared_ptr<Fit> SplineModel::least_squares(const Data& data) const {
+  if (options_.period || options_.season) return Model::least_squares(data);
   return SplinePlan(options_, Survey().x).least_squares(data, {});
 }
 

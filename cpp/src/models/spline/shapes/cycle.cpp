@@ -1,0 +1,96 @@
+#include "models/spline/shapes/cycle.hpp"
+
+#include <array>
+#include <utility>
+
+#include "models/spline/knots.hpp"
+#include "models/spline/penalty.hpp"
+#include "models/spline/shapes/constraints.hpp"
+#include "rows/column.hpp"
+#include "runtime/errors.hpp"
+
+namespace fastcurve::core {
+
+Folded::Folded(const Data& data, const Phase& phase) : data_(data), phases_(data.x.size) {
+  for_each_run(phases_.size(), 1.0, [&](std::size_t begin, std::size_t end) {
+    std::array<double, Rows::kTileRows> buffer;
+    for (std::size_t at = begin; at < end; at += buffer.size()) {
+      const std::size_t count = std::min(buffer.size(), end - at);
+      phase(read(data.x, at, count, buffer.data()), count, phases_.data() + at);
+    }
+  });
+}
+
+void Folded::merge_twins(double period) {
+  constexpr double kSteps = 0x1p30;
+  constexpr double kToWholeSteps = 0x1p52;
+  for (double& phase : phases_) {
+    const double steps = (phase / period * kSteps + kToWholeSteps) - kToWholeSteps;
+    phase = steps == kSteps ? 0.0 : steps / kSteps * period;
+  }
+}
+
+Data Folded::with(const Column& y) const {
+  Data data = data_;
+  data.x = {phases_.data(), phases_.size()};
+  data.y = y;
+  return data;
+}
+
+Choice choose_cycle(const SplineSource& source, const SplineOptions& options) {
+  const Interval domain = source.survey.x;
+  if (domain.lower == domain.upper) {
+    refuse<Undetermined>("a cycle needs x at 2 or more places within its period, got 1");
+  }
+  const auto require_cells = [&](const Choice& choice) {
+    const std::size_t cells = choice.problem.basis().cells();
+    if (cells >= static_cast<std::size_t>(options.degree)) return;
+    refuse<Undetermined>("a periodic spline of degree ", options.degree, " needs at least ",
+                         options.degree, " knots in a period, got ", cells);
+  };
+  if (is_penalised(options)) {
+    Choice choice = choose(source, options);
+    if (options.knots || options.knot_count) require_cells(choice);
+    if (choice.problem.basis().cells() >= static_cast<std::size_t>(options.degree)) return choice;
+    SplineOptions finer = options;
+    finer.knots.emplace();
+    for (int i = 1; i <= options.degree; ++i)
+      finer.knots->push_back(domain.upper / (options.degree + 1) * i);
+    return choose(source, finer);
+  }
+  std::vector<double> knots = options.knots.value_or(std::vector<double>());
+  if (options.knot_count) {
+    knots = source.quantiles(static_cast<std::size_t>(*options.knot_count) + 2);
+    knots.pop_back();  // the last x is no end of a cycle
+  }
+  knots = knots_within(std::move(knots), domain);
+  CellData data = read_cells(source, knots);
+  SplineProblem problem(data, std::move(knots), false);
+  SplineSolution solution;
+  solution.combined = problem.data();
+  Choice choice{std::move(data), std::move(problem), std::move(solution), 0.0};
+  require_cells(choice);
+  return choice;
+}
+
+Band with_line(Band band, const Choice& choice) {
+  const std::vector<double> line = line_coef(choice.problem.basis(), choice.data);
+  for (std::size_t j = 0; j < band.size(); ++j) {
+    if (band.weight(j) > 0.0) band.target(j) += left_side(band.equation(j), band.width(), &line[j]);
+  }
+  return band;
+}
+
+CyclicCurve::Part spline_curve(const SplineBasis& basis, const double* coef, double unit,
+                               double level) {
+  Pieces pieces = basis.pieces([&](std::size_t cell) {
+    BandRow local{};
+    for (int j = 0; j <= basis.degree; ++j) local[j] = coef[cell + j] * unit;
+    return local;
+  });
+  for (std::size_t at = 0; at < pieces.coef.size(); at += basis.degree + 1)
+    pieces.coef[at] += level;
+  return std::make_shared<PiecewisePolynomial>(std::move(pieces), basis.domain());
+}
+
+}  // namespace fastcurve::core
