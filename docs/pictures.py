@@ -26,7 +26,7 @@ def run_page(page: Path, folder: Path) -> None:
     with plt.rc_context(STYLE):
         if doctest.DocTestRunner(optionflags=FLAGS).run(examples).failed:
             raise ValueError(f"an example in {page.name} does not give what it shows")
-        names = re.findall(r"!\[[^]]*]\(pictures/([^)]+)\)", text)
+        names = re.findall(r"!\[[^]]*]\((?:docs/)?pictures/([^)]+)\)", text)
         for name, number in zip(names, plt.get_fignums(), strict=True):
             plt.figure(number).savefig(folder / name)
             with Image.open(folder / name) as picture:
@@ -39,6 +39,6 @@ if __name__ == "__main__":
     plt.switch_backend("Agg")
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)  # some examples write files
-        for page in sorted(DOCS.glob("*.md")):
+        for page in [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]:
             run_page(page, DOCS / "pictures")
         os.chdir(DOCS)

@@ -11,12 +11,10 @@ from ._fits.curve import Curve
 from ._fits.fit import Fit
 from ._fits.least_squares import BandedCurve, LeastSquaresFit
 from ._fits.piecewise_linear import PiecewiseLinearFit
-from ._input.arrays import Floats, Mask, floats, is_single
-from ._input.new_points import new_points
+from ._input.arrays import floats
 from ._input.options import flag, real_number, whole_number
 from ._output import diagnostics as panels
 from ._output.drawing import (
-    MANY_POINTS,
     OVER_POINTS,
     abscissae,
     drawable,
@@ -28,6 +26,7 @@ from ._output.drawing import (
     trace,
     x_label,
 )
+from ._output.weighting import outliers_of, spread_along, standardised
 
 with needs("plot"):
     import matplotlib.pyplot as plt
@@ -41,6 +40,8 @@ with needs("plot"):
 __all__ = ["curve", "diagnostics", "residuals", "segment_errors"]
 
 _LEAST_DIAGNOSED = 4
+_CLOUD_POINTS = 300
+_LONG_EQUATION = 32  # characters, after which r² takes a line of its own
 
 
 def curve(
@@ -109,19 +110,21 @@ def curve(
         level = real_number(level, "level")
         bands.append((core.confidence_band(places, level), 0.25))
         if prediction:
-            spread = _spread_along(places, at, weights, sigma)
+            spread = spread_along(places, at, weights, sigma)
             bands.append((core.prediction_band(places, level, *spread), 0.12))
 
     ax = labelled(ax, x_label(fit, x), name_of(y, "y"))
     line = {"zorder": OVER_POINTS, **normalize_kwargs(line, Line2D)}
     if y is not None:
-        outliers = _outliers(fit, x, y, weights, sigma)
+        outliers = outliers_of(fit, x, y, weights, sigma)
         line["color"] = scatter(
             ax, drawable(fit, at), floats(y, "y").ravel(), outliers, line.get("color")
         )
     across, values = drawable(fit, places), np.where(gaps, np.nan, fit._curve.evaluate(places))
     (drawn,) = ax.plot(across, values, label=_entry(fit, label, equation), **line)
-    if len(at) > MANY_POINTS and "path_effects" not in line:  # a cloud of its colour would hide it
+    if (
+        len(at) > _CLOUD_POINTS and "path_effects" not in line
+    ):  # a cloud of its colour would hide it
         drawn.set_path_effects(
             [withStroke(linewidth=drawn.get_linewidth() + 2, foreground="white")]
         )
@@ -152,10 +155,11 @@ def residuals(
     Give a weighted fit's `weights` or `sigma`: each residual is then divided by the standard
     deviation that they imply, so that right weights show an even spread.
     """
-    values, name = _standardised(fit, x, y, weights, sigma)
+    _require(fit, Fit, "a fit")
+    values, name = standardised(fit, x, y, weights, sigma)
     ax = labelled(ax, x_label(fit, x), name)
     ax.axhline(0.0, **panels.GUIDE)
-    scatter(ax, abscissae(fit, x), values, _outliers(fit, x, y, weights, sigma))
+    scatter(ax, abscissae(fit, x), values, outliers_of(fit, x, y, weights, sigma))
     legend(ax)
     return ax
 
@@ -172,8 +176,9 @@ def diagnostics(
 
     The last three leave out a robust fit's outliers.
     """
-    values, name = _standardised(fit, x, y, weights, sigma)
-    outliers = _outliers(fit, x, y, weights, sigma)
+    _require(fit, Fit, "a fit")
+    values, name = standardised(fit, x, y, weights, sigma)
+    outliers = outliers_of(fit, x, y, weights, sigma)
     rows = np.flatnonzero(np.isfinite(values) & (True if outliers is None else ~outliers))
     if len(rows) < _LEAST_DIAGNOSED:
         raise ValueError(f"diagnostics need at least {_LEAST_DIAGNOSED} points, got {len(rows)}")
@@ -222,48 +227,11 @@ def _require(fit: object, kind: type, described: str) -> None:
         raise TypeError(f"fit must be {described}, got {type(fit).__name__}")
 
 
-def _outliers(fit: Curve, x: Any, y: Any, weights: Any, sigma: Any) -> Mask | None:
-    """Return None for a fit that has none, or that cannot tell without weights."""
-    if not (isinstance(fit, LeastSquaresFit) and fit.robust):
-        return None
-    if fit._fit.weighting != "none" and weights is None and sigma is None:
-        return None
-    return fit.is_outlier(x, y, weights=weights, sigma=sigma)
-
-
 def _entry(fit: Curve, label: str | None, equation: bool) -> str:
     """Return the text of the legend."""
     kind = fit._kind.replace("_", " ") if isinstance(fit, Fit) else "curve"
     if not (equation and isinstance(fit, Fit)):
         return kind if label is None else label
     text = fit.equation() if isinstance(fit, ParametricFit) else "" if label else kind
-    return ", ".join(filter(None, [label, text, f"r² = {fit.r_squared:.4f}"]))
-
-
-def _spread_along(places: Floats, x: Floats, weights: Any, sigma: Any) -> tuple[str, Floats]:
-    """Return the weights or sigma of new points, between those of the given ones."""
-    if all(
-        given is None or is_single(given, name)
-        for name, given in [("weights", weights), ("sigma", sigma)]
-    ):
-        return new_points(places.shape, weights, sigma)
-    name, given = new_points(x.shape, weights, sigma)
-    rows = np.flatnonzero(np.isfinite(x) & np.isfinite(given) & (given > 0))
-    rows = rows[np.argsort(x[rows])]
-    power = 1 if name == "sigma" else -2  # what varies smoothly is the standard deviation
-    return name, np.interp(places, x[rows], given[rows] ** (1 / power)) ** power
-
-
-def _standardised(fit: Fit, x: Any, y: Any, weights: Any, sigma: Any) -> tuple[Floats, str]:
-    """Return the residuals, over their standard deviations if those are given, and their name."""
-    _require(fit, Fit, "a fit")
-    values = fit.residuals(x, y)
-    name, given = new_points(np.shape(values), weights, sigma)
-    if name == "none":
-        needed = fit._fit.weighting
-        return np.ravel(values), "residual" + ("" if needed == "none" else f" ({needed} not given)")
-    given = np.where(given > 0, given, np.nan)
-    unit = fit.residual_std if fit.residual_std > 0 else 1
-    return np.ravel(values) / (
-        given if name == "sigma" else unit / np.sqrt(given)
-    ), "standardised residual"
+    between = "\n" if len(text) > _LONG_EQUATION else ", "
+    return between.join(filter(None, [label, text, f"r² = {fit.r_squared:.4f}"]))
