@@ -92,6 +92,22 @@ def test_quantile_and_noise_are_passed_on(kind):
         kind(noise="pink").fit(X, y)
 
 
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        (SplineRegressor, {"shape": ("increasing", "convex"), "bounds": (None, 5)}),
+        (SplineRegressor, {"period": 3}),
+        (SplineRegressor, {"season": 3}),
+        (SegmentsRegressor, {"segments": 3, "jumps": True}),
+        (SegmentsRegressor, {"segments": 3, "degree": 0}),
+        (ModelRegressor, {"model": "gaussian", "bounds": {"width": (3, None)}}),
+    ],
+)
+def test_forms_of_curve_are_passed_on(kind, options):
+    model = pickle.loads(pickle.dumps(clone(kind(**options)).fit(X, y)))
+    assert_array_equal(model.predict(X), KINDS[kind][0](x, y, **options)(x))
+
+
 def test_estimators_of_release_0_1_1_predict_and_fit_again():
     path = Path(__file__).parent / "saved/estimators_v1.pickle"
     at, observed, saved = pickle.loads(path.read_bytes())

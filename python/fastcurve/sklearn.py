@@ -18,6 +18,7 @@ from ._extras import needs
 from ._fits.formula import Start
 from ._fits.method import NoiseMode
 from ._fits.polynomial import Degree, Through
+from ._fits.shapes import Bounds, Shape
 from ._fits.spline import Smoothing
 from ._input.arrays import Array, Floats, numbers, split_mask
 from ._input.dates import read_x
@@ -212,6 +213,10 @@ class SplineRegressor(_CurveRegressor):
         degree: int = 3,
         smoothing: Smoothing = "auto",
         edf: float | None = None,
+        shape: Shape | None = None,
+        bounds: Bounds | None = None,
+        period: Any = None,
+        season: Any = None,
         robust: bool = False,
         quantile: float | None = None,
         noise: NoiseMode = "auto",
@@ -222,6 +227,10 @@ class SplineRegressor(_CurveRegressor):
         self.degree = degree
         self.smoothing = smoothing
         self.edf = edf
+        self.shape = shape
+        self.bounds = bounds
+        self.period = period
+        self.season = season
         self.robust = robust
         self.quantile = quantile
         self.noise = noise
