@@ -19,12 +19,15 @@ SIZES = (10, 30, 100, 300, 1000, 10_000, 100_000)
 
 
 class Curve(NamedTuple):
-    """`degree` and `segments` are the right automatic choices, where there is one."""
+    """`degree`, `segments` and `levels` are the right automatic choices, where there is one."""
 
     value: Function
     least_size: int = 10  # fewer points cannot show it
     degree: int | None = None
     segments: int | None = None
+    levels: int | None = None
+    formula: str | None = None  # its name among the library's models
+    rises: bool = False
     smooth: bool = True
 
 
@@ -46,20 +49,20 @@ def doppler(x: np.ndarray) -> np.ndarray:
 
 
 CURVES = {
-    "line": Curve(lambda x: 1 + 2 * x, degree=1, segments=1),
+    "line": Curve(lambda x: 1 + 2 * x, degree=1, segments=1, rises=True),
     "parabola": Curve(lambda x: 8 * (x - 0.4) ** 2, degree=2),
-    "sine": Curve(lambda x: np.sin(2 * np.pi * x)),
-    "growth": Curve(lambda x: 0.1 * np.exp(4 * x)),
-    "sigmoid": Curve(lambda x: 1.5 * np.tanh(10 * (x - 0.45))),
-    "saturation": Curve(lambda x: 4 * x / (x + 0.05)),
-    "peak": Curve(lambda x: 4 * bell(x, 0.4, 0.03), 30),
+    "sine": Curve(lambda x: np.sin(2 * np.pi * x), formula="sine"),
+    "growth": Curve(lambda x: 0.1 * np.exp(4 * x), formula="exponential", rises=True),
+    "sigmoid": Curve(lambda x: 1.5 * np.tanh(10 * (x - 0.45)), formula="logistic", rises=True),
+    "saturation": Curve(lambda x: 4 * x / (x + 0.05), formula="michaelis_menten", rises=True),
+    "peak": Curve(lambda x: 4 * bell(x, 0.4, 0.03), 30, formula="gaussian"),
     "spectrum": Curve(spectrum, 300),
     "bends": Curve(
         lambda x: np.interp(x, [0, 0.3, 0.65, 1], [0, 3, 0.5, 2]), 30, segments=3, smooth=False
     ),
-    "step": Curve(lambda x: 3.0 * (x > 0.57), 30, smooth=False),
-    "blocks": Curve(blocks, 100, smooth=False),
-    "waves": Curve(lambda x: np.sin(12 * np.pi * x), 100),
+    "step": Curve(lambda x: 3.0 * (x > 0.57), 30, levels=2, rises=True, smooth=False),
+    "blocks": Curve(blocks, 100, levels=6, smooth=False),
+    "waves": Curve(lambda x: np.sin(12 * np.pi * x), 100, formula="sine"),
     "cycles": Curve(lambda x: 2 * np.sin(200 * np.pi * x), 1000),
     "chirp": Curve(lambda x: 1.5 * np.sin(30 * np.pi * x**2), 300),
     "doppler": Curve(doppler, 300, smooth=False),

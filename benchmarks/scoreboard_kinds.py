@@ -31,6 +31,10 @@ FITTERS: dict[str, Fitter] = {
     "spline": lambda curve, x, y, **more: fc.fit_spline(x, y, **more),
     "segments": lambda curve, x, y, **more: fc.fit_segments(x, y, **more),
     "given-segments": lambda curve, x, y, **more: fc.fit_segments(x, y, curve.segments, **more),
+    "jumps": lambda curve, x, y, **more: fc.fit_segments(x, y, jumps=True, **more),
+    "levels": lambda curve, x, y, **more: fc.fit_segments(x, y, degree=0, **more),
+    "monotone": lambda curve, x, y, **more: fc.fit_spline(x, y, shape="increasing", **more),
+    "formula": lambda curve, x, y, **more: fc.fit_model(x, y, curve.formula, **more),
 }
 
 
@@ -101,8 +105,9 @@ def plain(name: str, sample: Sample, names: tuple) -> Scores:
         scores |= of_polynomial(fit, sample, names)
     if name == "degree" and sample.curve.degree:
         scores["right"] = fit.degree == sample.curve.degree
-    if name == "segments" and sample.curve.segments:
-        scores["right"] = len(fit.slopes) == sample.curve.segments
+    count = sample.curve.segments or (name != "segments" and sample.curve.levels)
+    if name in ("segments", "jumps", "levels") and count:
+        scores["right"] = len(fit.slopes) == count
     return scores
 
 
@@ -113,6 +118,10 @@ def robust(name: str, sample: Sample, names: tuple) -> Scores:
     marked = fit.is_outlier(sample.x, sample.y)
     scores = {"rival": error(rival, sample), "good marked": marked[sample.y == sample.clean].mean()}
     return of_any_fit(fit, sample) | scores
+
+
+def median_spline(sample: Sample, names: tuple) -> Scores:
+    return {"error": error(fc.fit_median_spline(sample.x, sample.y), sample)}
 
 
 def hindsight(sample: Sample, names: tuple) -> Scores:
@@ -158,6 +167,11 @@ KINDS = {
     **fitted_kinds("spline", lambda curve: True),
     **fitted_kinds("segments", lambda c: c.segments or (c.least_size <= 30 and not c.smooth), 2),
     **fitted_kinds("given-segments", lambda curve: (curve.segments or 0) > 1, 4),
+    **fitted_kinds("jumps", lambda curve: curve.segments or curve.levels),
+    **fitted_kinds("levels", lambda curve: curve.levels, 2),
+    **fitted_kinds("monotone", lambda curve: curve.rises, 0.5),
+    **fitted_kinds("formula", lambda curve: curve.formula, 0.5),
+    "median-spline": Kind(median_spline, lambda curve, noise: curve.least_size <= 30, 0.5),
     "hindsight": Kind(hindsight, lambda curve, noise: noise.startswith(("ar0", "ma")), 0.5),
     "quantile-spline": Kind(
         quantile_spline,
@@ -193,7 +207,7 @@ def score(kind: str, *case) -> Scores:
             scores = cross_validated(kind, *case)
         else:
             scores = KINDS[kind].score(draw(*case), case[:-1])
-    except (TypeError, ValueError) as refusal:  # an older version may lack an option
+    except (AttributeError, TypeError, ValueError) as refusal:  # an older version may lack a kind
         return {"failed": 1, "reason": str(refusal)}
     scores = {name: float(value) for name, value in scores.items()}
     return scores | {"failed": 0, "seconds": time.process_time() - start}
