@@ -220,6 +220,13 @@ def test_a_formula_answers_up_to_its_edge_and_along_its_plateau():
     assert_allclose(fit.pvalues, 2 * stats.t.sf(np.abs(fit.coef / fit.stderr), 26), rtol=1e-9)
 
 
+@pytest.mark.parametrize("hour", [0.3, 23.5])
+def test_a_periodic_peak_may_straddle_the_wrap(hour):
+    x = np.tile(np.arange(24.0), 10)
+    y = np.cos(2 * np.pi * (x - hour) / 24) + R(0).normal(0, 0.03, 240)
+    assert_allclose(fc.fit_spline(x, y, period=24).peaks(), [hour], atol=0.25)
+
+
 def test_peaks_of_exact_data_are_the_maxima_and_a_flat_top_gives_its_middle():
     x = np.linspace(0, 10, 101)
     assert_allclose(fc.fit_polynomial(x, x * (8 - x), 2).peaks(), [4])

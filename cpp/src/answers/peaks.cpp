@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 
+#include "curve/cyclic.hpp"
 #include "curve/places.hpp"
 #include "fastcurve/core/answers.hpp"
 #include "inference/length.hpp"
@@ -99,10 +100,10 @@ double count_looks(const Statistics& statistics, const std::vector<double>& x,
                     : statistics.edf;
 }
 
-std::vector<double> clear_maxima(const Fit& fit, double level, double sign) {
+std::vector<double> maxima_within(const Fit& fit, Interval range, double level, double sign) {
   const Curve& curve = *fit.curve();
-  const std::vector<double> turns = curve.turning_points(curve.domain());
-  const std::vector<double> x = places_within(curve, curve.domain());
+  const std::vector<double> turns = curve.turning_points(range);
+  const std::vector<double> x = places_within(curve, range);
   std::vector<double> heights(x.size());
   std::vector<double> errors(x.size());
   curve.evaluate(x.data(), x.size(), heights.data());
@@ -135,6 +136,21 @@ std::vector<double> clear_maxima(const Fit& fit, double level, double sign) {
       foot = i;
     }
   }
+  return found;
+}
+
+std::vector<double> clear_maxima(const Fit& fit, double level, double sign) {
+  const auto [lower, upper] = fit.curve()->domain();
+  const auto* cyclic = dynamic_cast<const CyclicCurve*>(fit.curve().get());
+  if (cyclic == nullptr || cyclic->trend()) return maxima_within(fit, {lower, upper}, level, sign);
+  // A curve that repeats is known beyond the data, so a peak may straddle their end.
+  const double period = cyclic->phase().period();
+  std::vector<double> found =
+      maxima_within(fit, {lower - period, std::max(upper, lower + period) + period}, level, sign);
+  const auto is_beyond = [&, from = lower, to = upper](double x) {
+    return x < from || (x > to && x >= from + period);
+  };
+  found.erase(std::remove_if(found.begin(), found.end(), is_beyond), found.end());
   return found;
 }
 
