@@ -37,25 +37,24 @@ Data Folded::with(const Column& y) const {
   return data;
 }
 
+std::vector<double> even_knots(Interval domain, int cells) {
+  std::vector<double> knots(cells);
+  for (int i = 0; i < cells; ++i)
+    knots[i] = domain.lower + (domain.upper - domain.lower) / cells * i;
+  return knots_within(std::move(knots), domain);
+}
+
 Choice choose_cycle(const SplineSource& source, const SplineOptions& options) {
   const Interval domain = source.survey.x;
   if (domain.lower == domain.upper) {
     refuse<Undetermined>("a cycle needs x at 2 or more places within its period, got 1");
   }
-  const auto require_cells = [&](const Choice& choice) {
-    const std::size_t cells = choice.problem.basis().cells();
-    if (cells >= static_cast<std::size_t>(options.degree)) return;
-    refuse<Undetermined>("a periodic spline of degree ", options.degree, " needs at least ",
-                         options.degree, " knots in a period, got ", cells);
-  };
   if (is_penalised(options)) {
     Choice choice = choose(source, options);
-    if (options.knots || options.knot_count) require_cells(choice);
-    if (choice.problem.basis().cells() >= static_cast<std::size_t>(options.degree)) return choice;
+    const bool enough = choice.problem.basis().cells() >= static_cast<std::size_t>(options.degree);
+    if (enough || options.knots || options.knot_count) return choice;
     SplineOptions finer = options;
-    finer.knots.emplace();
-    for (int i = 1; i <= options.degree; ++i)
-      finer.knots->push_back(domain.upper / (options.degree + 1) * i);
+    finer.knots = even_knots(domain, options.degree + 1);
     return choose(source, finer);
   }
   std::vector<double> knots = options.knots.value_or(std::vector<double>());
@@ -68,9 +67,7 @@ Choice choose_cycle(const SplineSource& source, const SplineOptions& options) {
   SplineProblem problem(data, std::move(knots), false);
   SplineSolution solution;
   solution.combined = problem.data();
-  Choice choice{std::move(data), std::move(problem), std::move(solution), 0.0};
-  require_cells(choice);
-  return choice;
+  return {std::move(data), std::move(problem), std::move(solution), 0.0};
 }
 
 Band with_line(Band band, const Choice& choice) {

@@ -28,6 +28,8 @@ class Folded {
   std::vector<double> phases_;
 };
 
+std::vector<double> even_knots(Interval domain, int cells);
+
 /// The knots and smoothing of an open spline over one period, on enough cells to be wrapped.
 /// Without a penalty, only wrapping tells whether the rows determine it.
 Choice choose_cycle(const SplineSource& source, const SplineOptions& options);

@@ -37,20 +37,19 @@ std::vector<double> trend_knots(const Survey& found, double period) {
   const double range = found.x.upper - found.x.lower;
   const int cells =
       static_cast<int>(std::clamp(std::min(range / period, found.n / 4.0), 1.0, kMostTrendCells));
-  std::vector<double> knots(cells);
-  for (int i = 0; i < cells; ++i) knots[i] = found.x.lower + range / cells * i;
-  return knots_within(std::move(knots), found.x);
+  return even_knots(found.x, cells);
 }
 
 std::vector<double> season_knots(const SplineSource& source, int degree) {
   const double wanted = kSeasonCellsPerRoot * std::cbrt(static_cast<double>(source.survey.n));
   const auto count =
       static_cast<std::size_t>(std::clamp(wanted, kLeastSeasonCells, kMostSeasonCells));
-  std::vector<double> knots = separated(knots_within(source.quantiles(count), source.survey.x));
-  if (knots.size() > static_cast<std::size_t>(degree)) return knots;
-  knots.clear();
-  for (int i = 1; i <= degree; ++i) knots.push_back(source.survey.x.upper / (degree + 1) * i);
-  return knots_within(std::move(knots), source.survey.x);
+  std::vector<double> knots = knots_within(source.quantiles(count), source.survey.x);
+  // Merging changes the usual spacing, and so what else counts as close.
+  for (std::size_t before = 0; knots.size() != before; knots = separated(knots))
+    before = knots.size();
+  return knots.size() > static_cast<std::size_t>(degree) ? knots
+                                                         : even_knots(source.survey.x, degree + 1);
 }
 
 /// Smoothed just enough to halve a wave as short as the knots can hold, which bridges any gap.

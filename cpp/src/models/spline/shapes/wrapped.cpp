@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/errors.hpp"
+
 namespace fastcurve::core {
 namespace {
 
@@ -39,6 +41,10 @@ Wrapped::Wrapped(const SplineBasis& basis, const Band& system)
     : degree_(basis.degree), size_(basis.size()), outer_(degree_, degree_) {
   const std::size_t border = degree_;
   const std::size_t end = basis.cells();
+  if (end < border) {
+    refuse<Undetermined>("a periodic spline of degree ", degree_, " needs at least ", degree_,
+                         " knots in a period, got ", end);
+  }
   const int width = system.width();
   // The best inner coefficients for the outer ones in c, with or without the system's targets.
   const auto fill_in = [&](std::vector<double>& c, bool targets) {

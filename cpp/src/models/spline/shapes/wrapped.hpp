@@ -12,7 +12,7 @@ namespace fastcurve::core {
 /// inner coefficients, which is solved once for each of them.
 class Wrapped {
  public:
-  /// The basis must have at least `degree` cells.
+  /// Throws Undetermined unless the basis has at least `degree` cells.
   Wrapped(const SplineBasis& basis, const Band& system);
 
   /// The minimiser, padded as by Band::solve.
