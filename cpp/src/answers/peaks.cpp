@@ -5,9 +5,9 @@
 #include <limits>
 #include <optional>
 
-#include "curve/cyclic.hpp"
 #include "curve/places.hpp"
 #include "fastcurve/core/answers.hpp"
+#include "fastcurve/core/cyclic.hpp"
 #include "inference/length.hpp"
 #include "inference/student.hpp"
 #include "linalg/bracket.hpp"
