@@ -11,7 +11,7 @@ namespace fastcurve::core {
 namespace {
 
 constexpr double kSortNanosecondsPerRow = 3.0;
-constexpr std::size_t kDealtRows = 512;
+constexpr std::size_t kDealtRows = 1024;
 
 /// A label's place among `range` counters. Rows without a group get one more, the last.
 struct Counter {
@@ -37,9 +37,24 @@ void for_each_tile_of(std::size_t part, std::size_t parts, std::size_t n, const 
 template <std::size_t Width>
 void deal(const std::array<const double*, 4> from, const std::int64_t* labels, std::size_t n,
           const Counter counter, std::size_t* place, double* to) {
-  for (std::size_t i = 0; i < n; ++i) {
-    double* row = to + place[counter(labels[i])]++ * Width;
+  // A processor waits for missed stores nearly one by one, but for many hints at once.
+  constexpr std::size_t kAhead = 48;
+  std::array<double*, kDealtRows> rows;
+  const auto find = [&](std::size_t i) {
+    rows[i] = to + place[counter(labels[i])]++ * Width;
+#ifdef __GNUC__
+    __builtin_prefetch(rows[i], 1);
+#endif
+  };
+  const auto write = [&](std::size_t i) {
+    std::array<double, Width> row;
     for (std::size_t c = 0; c < Width; ++c) row[c] = from[c][i];
+    std::copy(row.begin(), row.end(), rows[i]);
+  };
+  for (std::size_t i = 0; i < std::min(n, kAhead); ++i) find(i);
+  for (std::size_t i = 0; i < n; ++i) {
+    if (i + kAhead < n) find(i + kAhead);
+    write(i);
   }
 }
 
