@@ -13,10 +13,8 @@ namespace {
 
 using Dimension = Series::Dimension;
 
-// A block of a grid has about this many points, so that it stays in the second cache level,
+// A block of a grid has about this many points, so that it stays in the second cache level.
 constexpr std::size_t kBlockPoints = 24576;
-// and a multiple of this many series, which fills vectors and cache lines.
-constexpr std::size_t kBlockGrain = 16;
 
 }  // namespace
 

@@ -35,6 +35,10 @@ struct Block {
 
 class SeriesReader {
  public:
+  /// Blocks are cut to this many groups, or to a multiple of it on a grid, which fills vectors and
+  /// cache lines.
+  static constexpr std::size_t kBlockGrain = 16;
+
   /// Checks the lengths, and copies the rows of groups if they are not in order.
   explicit SeriesReader(const Series& series);
 

@@ -1,5 +1,6 @@
 // Finds an accelerator for a batch, if its model has one. No model needs one.
 #include "models/lanes/polynomials.hpp"
+#include "models/lanes/splines.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -9,7 +10,8 @@ std::unique_ptr<Accelerator> accelerator_for(const Model& model, const SeriesRea
   if (const auto* polynomial = dynamic_cast<const PolynomialModel*>(&model)) {
     return PolynomialLanes::make(*polynomial, reader);
   }
-  return nullptr;
+  const auto* spline = dynamic_cast<const SplineModel*>(&model);
+  return spline != nullptr ? spline_lanes(*spline, reader) : nullptr;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <optional>
 #include <type_traits>
 
+#include "inference/with_noise.hpp"
 #include "rows/column.hpp"
 
 namespace fastcurve::core {
@@ -85,7 +86,13 @@ simd::Panel roots_of_weights(const simd::Panels& block, const simd::Panel& w,
 
 }  // namespace
 
+simd::NoiseCheck noise_check(NoiseMode mode, Weighting weighting) {
+  if (!examines_noise(mode, weighting)) return simd::kTextbookNoise;
+  return mode == NoiseMode::automatic ? simd::kTestedNoise : simd::kAnyNoise;
+}
+
 std::array<simd::Panel, 4> PanelReader::of_groups(const Block& block, simd::Panels& panels) {
+  constexpr std::ptrdiff_t kWidth = SeriesReader::kBlockGrain;
   lengths_.resize(block.count);
   for (std::size_t s = 0; s < block.count; ++s) {
     const std::size_t length =
@@ -94,23 +101,26 @@ std::array<simd::Panel, 4> PanelReader::of_groups(const Block& block, simd::Pane
     panels.rows = std::max(panels.rows, length);
   }
   panels.lengths = lengths_.data();
-  converted_.resize(std::max(converted_.size(), panels.rows));
   std::array<simd::Panel, 4> columns{};
   const Data first = reader_.at(block.first);
   for (std::size_t c = 0; c < columns.size(); ++c) {
     Column column = first.*kSeriesColumns[c].first;
     if (column.data == nullptr) continue;
-    buffers_[c].resize(std::max(buffers_[c].size(), panels.rows * block.count));
+    buffers_[c].resize(std::max(buffers_[c].size(), panels.rows * kWidth));
     double* to = buffers_[c].data();
-    for (std::size_t s = 0, width = block.count; s < width; ++s) {
-      const auto length = static_cast<std::size_t>(lengths_[s]);
-      const auto doubles = in_place<double>(column, 0);
-      const double* from = doubles ? doubles->data : read(column, 0, length, converted_.data());
-      const std::ptrdiff_t step = doubles ? doubles->row_step : 1;
-      for (std::size_t i = 0; i < length; ++i) to[i * width + s] = from[step * std::ptrdiff_t(i)];
+    const auto doubles = in_place<double>(column, 0);
+    if (!doubles) converted_.resize(std::max(converted_.size(), panels.rows));
+    const std::ptrdiff_t step = doubles ? doubles->row_step : 1;
+    for (std::size_t s = 0; s < block.count; ++s) {
+      const auto length = static_cast<std::ptrdiff_t>(lengths_[s]);
+      const double* from = doubles ? static_cast<const double*>(column.data)
+                                   : read(column, 0, length, converted_.data());
+      for (std::ptrdiff_t i = 0; i < length; ++i) {
+        to[i * kWidth + s] = from[i * step];
+      }
       column = moved(column, column.stride, reader_.length(block[s]));
     }
-    columns[c] = {to, static_cast<std::ptrdiff_t>(block.count), 1, nullptr};
+    columns[c] = {to, kWidth, 1, nullptr};
   }
   return columns;
 }

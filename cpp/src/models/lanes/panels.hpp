@@ -5,9 +5,12 @@
 #include <vector>
 
 #include "drivers/batch/reader.hpp"
-#include "models/lanes/polynomial_kernels.hpp"
+#include "fastcurve/core/options.hpp"
+#include "models/lanes/panel.hpp"
 
 namespace fastcurve::core {
+
+simd::NoiseCheck noise_check(NoiseMode mode, Weighting weighting);
 
 class PanelReader {
  public:

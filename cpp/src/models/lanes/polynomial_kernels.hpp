@@ -2,46 +2,18 @@
 // plain structs belong here.
 #pragma once
 
-#include <cstddef>
-
-#include "drivers/batch/verdict.hpp"
-#include "simd/isa.hpp"
+#include "models/lanes/panel.hpp"
 
 namespace fastcurve::simd {
 
 /// A design grows with the square of this, and beyond it outweighs the series that it serves.
 inline constexpr int kMostLaneTerms = 21;
 
-/// Entry (row, series) is data[row * row_step + series * series_step].
-struct Panel {
-  const double* data;
-  std::ptrdiff_t row_step;
-  std::ptrdiff_t series_step;
-  const float* floats;  // stands in for `data` unless it is null
-};
-
-/// Series side by side.
-struct Panels {
-  std::size_t series;
-  std::size_t rows;
-  const double* lengths;  // (series): rows beyond these do not count; null if all do
-  Panel x;
-  Panel y;
-  Panel root;  // of the weights, negative for a bad one; data is null for all ones
-};
-
 /// Whether x and the weights are the same for every series of the batch.
 enum Sharing : std::uint8_t {
   kNothingShared,
   kNewDesign,
   kKeptDesign,  // the scratch is as the previous task left it
-};
-
-/// Which series may need other errors than the textbook's.
-enum NoiseCheck : std::uint8_t {
-  kTextbookNoise,  // none
-  kTestedNoise,    // those in which the tests of noise="auto" find something
-  kAnyNoise,       // all
 };
 
 struct BatchTask : Panels {

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "curve/newton_basis.hpp"
-#include "inference/with_noise.hpp"
 #include "models/lanes/panels.hpp"
 #include "rows/column.hpp"
 
@@ -110,18 +109,13 @@ PolynomialLanes::PolynomialLanes(const PolynomialModel& model, const SeriesReade
       model_(model),
       terms_(model.degree() + 1),
       weighting_(reader.data().weighting),
+      noise_(noise_check(model.options().noise, weighting_)),
       coef_(uninitialised<double>(reader.size() * terms_)),
       curves_(uninitialised<double>(reader.size() * (terms_ + 2))),
       designs_(uninitialised<const double*>(reader.size())) {
-  if (noise_check() == simd::kTestedNoise && reader.shares(&Series::Dimension::x)) {
+  if (noise_ == simd::kTestedNoise && reader.shares(&Series::Dimension::x)) {
     order_ = order_of(reader.data().x);
   }
-}
-
-simd::NoiseCheck PolynomialLanes::noise_check() const {
-  const NoiseMode noise = model_.options().noise;
-  if (!examines_noise(noise, weighting_)) return simd::kTextbookNoise;
-  return noise == NoiseMode::automatic ? simd::kTestedNoise : simd::kAnyNoise;
 }
 
 double PolynomialLanes::nanoseconds(const SeriesReader& reader) const {
@@ -146,7 +140,7 @@ void PolynomialLanes::fit_blocks(const SeriesReader& reader, std::size_t begin, 
                          chebyshev_nodes(terms_ - 1),
                          model_.options().ridge,
                          reader.data().omit_nan,
-                         noise_check(),
+                         noise_,
                          order_.empty() ? nullptr : order_.data(),
                          sharing};
     if (const std::size_t size = kernels.scratch_size(terms_, task.rows); size > scratch_size) {

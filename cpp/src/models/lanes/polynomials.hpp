@@ -30,12 +30,12 @@ class PolynomialLanes final : public Accelerator {
   simd::NewtonForm form(std::size_t series) const;
 
  private:
-  simd::NoiseCheck noise_check() const;
   const double* curve(std::size_t series) const { return curves_.get() + series * (terms_ + 2); }
 
   PolynomialModel model_;
   int terms_;
   Weighting weighting_;
+  simd::NoiseCheck noise_;
   std::vector<std::size_t> order_;  // of a shared x, unless it ascends or does not matter
   // As in simd::BatchOutput.
   std::shared_ptr<double[]> coef_;

@@ -152,8 +152,7 @@ std::size_t batch_scratch_size(int terms, std::size_t rows) {
 }
 
 void fit_batch(const BatchTask& task, BatchOutput& out, double* scratch) {
-  const std::size_t excess = reinterpret_cast<std::size_t>(scratch) % sizeof(Vec) / sizeof(double);
-  with_workspace(task.terms, scratch + (kLanes - excess),
+  with_workspace(task.terms, aligned_for_vectors(scratch),
                  [&](auto* space) { fit_lanes(task, out, space); });
 }
 

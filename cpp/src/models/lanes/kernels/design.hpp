@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/lanes/kernels/lane_reader.hpp"
+#include "models/lanes/polynomial_kernels.hpp"
 #include "simd/kernels/precise_residual.hpp"
 
 namespace fastcurve::simd {

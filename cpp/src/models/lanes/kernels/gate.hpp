@@ -9,6 +9,8 @@ namespace {
 
 // A single fit takes its own residuals, whose rounding may move the evidence a little.
 constexpr double kSafeEvidence = 0.99;
+// Below this share of the sum of squares about zero, rounding in the residuals could sway a test.
+constexpr double kBlurredShare = 1e-22;
 
 /// Flags the lanes whose x strictly ascend over the rows that count, taken in `order`.
 template <int Fixed>

@@ -12,8 +12,6 @@ namespace {
 
 // Below this share of the sum of squares about zero, rss is nothing but the rounding of y.
 constexpr double kRoundingShare = 1e-30;
-// Below this share, rounding in the residuals could sway a test of the noise.
-constexpr double kBlurredShare = 1e-22;
 // A power's coefficient keeps 11 digits, of itself or of its standard error, up to this much
 // cancellation. So does a difference of sums.
 constexpr double kMostCancellation = 1e5;

@@ -1,11 +1,16 @@
 // Reads a Panel a row at a time, with one series in each lane.
 #pragma once
 
-#include "models/lanes/polynomial_kernels.hpp"
+#include "models/lanes/panel.hpp"
 #include "simd/kernels/vector.hpp"
 
 namespace fastcurve::simd {
 namespace {
+
+/// Skips up to kLanes doubles.
+inline void* aligned_for_vectors(double* memory) {
+  return memory + (kLanes - reinterpret_cast<std::size_t>(memory) % sizeof(Vec) / sizeof(double));
+}
 
 template <class Number>
 FASTCURVE_INLINE Vec load_as_doubles(const Number* from) {
