@@ -21,6 +21,10 @@ CALLS = {
     "robust spline": (fc.fit_spline, (), {"edf": 6, "robust": True}),
     "segments": (fc.fit_segments, (), {}),
     "two segments": (fc.fit_segments, (2,), {"sigma": 0.1}),
+    "jumps": (fc.fit_segments, (), {"jumps": True}),
+    "levels": (fc.fit_segments, (), {"degree": 0, "robust": True}),
+    "formula": (fc.fit_model, ("a * sqrt(0.01 + (x - n)**2) + ok",), {}),
+    "function": (fc.fit_model, (lambda x, a, b: a + b * x**2,), {"quantile": 0.3}),
     "median spline": (fc.fit_median_spline, (5,), {}),
 }
 STATISTICS = ("n", "edf", "rss", "residual_std", "r_squared")

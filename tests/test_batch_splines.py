@@ -43,7 +43,9 @@ def test_a_knot_at_every_x_gives_scipys_smoothing_splines():
     y = curves(x).T.copy()
     batch = fc.fit_batch(fc.fit_spline, x, y, axis=1, knots=x, smoothing=1e-4)
     assert batch._core.fitted_alone == 0
-    assert_allclose(batch.fitted(x), [make_smoothing_spline(x, one, lam=1e-4)(x) for one in y], 0, 1e-9)
+    assert_allclose(
+        batch.fitted(x), [make_smoothing_spline(x, one, lam=1e-4)(x) for one in y], 0, 1e-9
+    )
 
 
 @pytest.mark.parametrize("design", DESIGNS)

@@ -105,8 +105,8 @@ void SharedSpline::check_kernel(const std::vector<double>& y) {
 }
 
 simd::SplineDesign SharedSpline::design() const {
-  return {places_.size(), size_, width_, places_.data(), cells_.data(), values_.data(),
-          roots_.data(), factor_.data(), accuracy_, noise_};
+  return {places_.size(), size_,         width_,         places_.data(), cells_.data(),
+          values_.data(), roots_.data(), factor_.data(), accuracy_,      noise_};
 }
 
 std::size_t SharedSpline::scratch_size() const {
@@ -156,7 +156,8 @@ void SharedSpline::evaluate_as(const double* result, const double* x, const std:
 
 void SharedSpline::evaluate(const double* result, const double* x, const std::uint32_t* pieces,
                             std::size_t n, double* out) const {
-  width_ == 4 ? evaluate_as<4>(result, x, pieces, n, out) : evaluate_as<0>(result, x, pieces, n, out);
+  width_ == 4 ? evaluate_as<4>(result, x, pieces, n, out)
+              : evaluate_as<0>(result, x, pieces, n, out);
 }
 
 }  // namespace fastcurve::core

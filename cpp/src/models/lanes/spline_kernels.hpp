@@ -8,9 +8,9 @@ namespace fastcurve::simd {
 
 /// All that depends on x and the weights, for n rows that count, by ascending x, and m B-splines.
 struct SplineDesign {
-  std::size_t rows;  // n
-  std::size_t size;  // m
-  int width;         // W = degree + 1
+  std::size_t rows;           // n
+  std::size_t size;           // m
+  int width;                  // W = degree + 1
   const std::size_t* places;  // (n): where each row is in y
   const std::size_t* cells;   // (n): the first B-spline that reaches it
   const double* values;       // (n, W): of that one and the next ones

@@ -130,7 +130,8 @@ void fit_splines(const SplineDesign& design, const Panel& y, std::size_t series,
     }
   };
   Vec* space = static_cast<Vec*>(aligned_for_vectors(scratch));
-  design.width == 4 ? fit_all(SplineSolver<4>(design, space)) : fit_all(SplineSolver<0>(design, space));
+  design.width == 4 ? fit_all(SplineSolver<4>(design, space))
+                    : fit_all(SplineSolver<0>(design, space));
 }
 
 }  // namespace
