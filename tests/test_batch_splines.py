@@ -30,7 +30,7 @@ def assert_matches_single_fits(x, y, **options):
         scale = 1e-9 * np.nanstd(y[:, i]) + 1e-14 * np.nanmax(np.abs(y[:, i]))
         assert_allclose(fit(at), alone(at), 1e-9, scale)
         assert_allclose(fit.confidence_band(x), alone.confidence_band(x), 1e-9, scale)
-        assert_allclose(fit.to_scipy()(x), alone(x), 1e-9, scale)
+        assert_allclose(fit.to_scipy().c, alone.to_scipy().c, 1e-9, scale)
         assert_array_equal(batch(at)[i], fit(at))
         assert_array_equal(fit.knots, alone.knots)
         for name in ("smoothing", "edf", "rss", "residual_std", "r_squared"):

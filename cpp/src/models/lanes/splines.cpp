@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kLeastSplines = 8;
 // The scratch holds a vector for each row, and should stay in cache.
 constexpr std::size_t kMostSplineRows = 65536;
-constexpr double kNanosecondsPerSplinePoint = 3.0;
+constexpr double kNanosecondsPerSplinePoint = 2.0;
 
 class SplineLanes final : public Accelerator {
  public:

@@ -80,7 +80,7 @@ class SplineSolver {
     }
   }
 
-  void measure() {
+  FASTCURVE_FLAT void measure() {
     const SplineDesign design = design_;
     const int W = width();
     const Vec unit = largest_ > 0.0 ? 1.0 / power_of_two_below(largest_) : splat(1.0);

@@ -1,11 +1,20 @@
 // Proves for a vector of series that noise="auto" would leave them the textbook's errors.
 #pragma once
 
+#include <utility>
+
 #include "models/lanes/kernels/design.hpp"
 #include "simd/kernels/noise_gate.hpp"
 
 namespace fastcurve::simd {
 namespace {
+
+// Inlines all that a function calls. The gate's sums stay in registers only so.
+#if FASTCURVE_LANES > 1
+#define FASTCURVE_FLAT __attribute__((flatten, noinline))
+#else
+#define FASTCURVE_FLAT
+#endif
 
 // A single fit takes its own residuals, whose rounding may move the evidence a little.
 constexpr double kSafeEvidence = 0.99;
@@ -29,32 +38,30 @@ Vec ascending(const Design<Fixed>& design, const LaneReader x, const std::size_t
   return rising;
 }
 
-/// `to = from` in the lanes where the condition holds.
-template <class Condition>
-FASTCURVE_INLINE void assign_where(Condition condition, const NoiseGate<Vec>& from,
-                                   NoiseGate<Vec>& to) {
-  constexpr std::size_t kSums = sizeof(NoiseGate<Vec>) / sizeof(Vec);
-  Vec sums[2][kSums];
-  memcpy(sums[0], &from, sizeof from);
-  memcpy(sums[1], &to, sizeof to);
-  for (std::size_t k = 0; k < kSums; ++k) sums[1][k] = condition ? sums[0][k] : sums[1][k];
-  memcpy(static_cast<void*>(&to), sums[1], sizeof to);
+/// Runs `change` on the gate, and undoes it in the lanes where the condition fails. Sum by sum,
+/// because a copy of the whole gate would keep it out of registers.
+template <class Condition, class Change, std::size_t... K>
+FASTCURVE_INLINE void change_where(Condition condition, NoiseGate<Vec>& gate, const Change& change,
+                                   std::index_sequence<K...> /*sums*/) {
+  auto* sums = reinterpret_cast<double*>(&gate);
+  const Vec before[] = {load(sums + K * kLanes)...};
+  change();
+  (store(sums + K * kLanes, condition ? load(sums + K * kLanes) : before[K]), ...);
 }
 
 /// Flags the lanes in which the tests may find something. `Shared` lanes count the same rows.
 template <bool Shared, bool Weighted, int Fixed, class Residual>
-Vec may_find_noise(const Design<Fixed>& design, const std::size_t* order, const Residual residual) {
+FASTCURVE_FLAT Vec may_find_noise(const Design<Fixed>& design, const std::size_t* order,
+                                  const Residual residual) {
   NoiseGate<Vec> gate;
   for (std::size_t at = 0; at < design.rows; ++at) {
     const std::size_t i = order != nullptr ? order[at] : at;
     const Vec* N = design.table + i * design.terms();
-    if (Shared && lane(N[0], 0) == 0.0) continue;
-    NoiseGate<Vec> next = gate;
-    Weighted ? next.add(residual(i, N), N[0]) : next.add(residual(i, N));
+    const auto add = [&] { Weighted ? gate.add(residual(i, N), N[0]) : gate.add(residual(i, N)); };
     if constexpr (Shared) {
-      gate = next;
+      if (lane(N[0], 0) != 0.0) add();
     } else {
-      assign_where(N[0] != 0.0, next, gate);
+      change_where(N[0] != 0.0, gate, add, std::make_index_sequence<sizeof gate / sizeof(Vec)>());
     }
   }
   return flag(gate.evidence() > kSafeEvidence);
