@@ -19,6 +19,8 @@ CALLS = {
     "spline": (fc.fit_spline, (), {}),
     "spline by edf": (fc.fit_spline, (), {"edf": 6}),
     "robust spline": (fc.fit_spline, (), {"edf": 6, "robust": True}),
+    "rising spline": (fc.fit_spline, (), {"edf": 6, "shape": "increasing"}),
+    "bounded spline": (fc.fit_spline, (), {"smoothing": 0.1, "bounds": (None, 1.5)}),
     "segments": (fc.fit_segments, (), {}),
     "two segments": (fc.fit_segments, (2,), {"sigma": 0.1}),
     "jumps": (fc.fit_segments, (), {"jumps": True}),

@@ -77,6 +77,16 @@ def test_gaps_lines_offsets_and_extreme_units_match_single_fits():
     assert_array_equal(batch([np.nan, np.inf])[7], batch[7]([np.nan, np.inf]))
 
 
+@pytest.mark.parametrize(
+    "shape", [{"shape": "convex"}, {"bounds": (-5, 5)}, {"period": 0.5}, {"season": 0.2}]
+)
+def test_a_shape_is_kept(shape):
+    x = DESIGNS["even"]
+    y = 10 * curves(x, 8)
+    batch = fc.fit_batch(fc.fit_spline, x, y, edf=6, **shape)
+    assert_allclose(batch.fitted(x)[:, 3], fc.fit_spline(x, y[:, 3], edf=6, **shape)(x), 1e-9)
+
+
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 def test_a_bad_value_in_a_constant_series_is_named(bad):
     y = np.zeros((15, 9))

@@ -9,19 +9,28 @@
 
 namespace fastcurve::core {
 
-void advise_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+namespace {
+
+constexpr std::size_t kLargePage = std::size_t{1} << 21U;
+
+}  // namespace
+
+std::shared_ptr<void> allocate(std::size_t bytes) {
+  const std::size_t slack = bytes < kLargePage ? 0 : kLargePage;
+  const std::shared_ptr<char[]> memory(new char[bytes + slack]);
+  if (slack == 0) return {memory, memory.get()};
+  char* start = memory.get() + (slack - reinterpret_cast<std::uintptr_t>(memory.get()) % slack);
 #ifdef MADV_HUGEPAGE
-  constexpr std::size_t kLargePage = std::size_t{1} << 21U;
-  if (bytes < 2 * kLargePage) return;
-  const std::size_t skipped = kLargePage - reinterpret_cast<std::uintptr_t>(memory) % kLargePage;
-  madvise(static_cast<char*>(memory) + skipped, bytes - skipped, MADV_HUGEPAGE);
+  madvise(start, bytes, MADV_HUGEPAGE);
 #endif
+  return {memory, start};
 }
 
+// Chunks double until they are worth a large page.
 double* Arena::room(std::size_t most) {
-  constexpr std::size_t kLargestGrowth = std::size_t{1} << 21U;
+  constexpr std::size_t kLargeChunk = kLargePage / sizeof(double);
   if (most > left_) {
-    const std::size_t size = std::max(most, std::min(total_, kLargestGrowth));
+    const std::size_t size = std::max(most, 16 * total_ < kLargeChunk ? total_ : 2 * kLargeChunk);
     next_ = chunks_.emplace_back(uninitialised<double>(size)).get();
     total_ += left_ = size;
   }

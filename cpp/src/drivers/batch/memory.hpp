@@ -7,14 +7,15 @@
 
 namespace fastcurve::core {
 
-/// Asks for large pages, as NumPy does: faults on small ones can outlast the fits that fill them.
-void advise_large_pages(void* memory, std::size_t bytes);
+/// On large pages if it is large, as NumPy has it: faults on small ones can outlast the fits that
+/// fill them.
+std::shared_ptr<void> allocate(std::size_t bytes);
 
+/// For plain numbers and pointers.
 template <class T>
 std::shared_ptr<T[]> uninitialised(std::size_t size) {
-  std::shared_ptr<T[]> memory(new T[size]);
-  advise_large_pages(memory.get(), size * sizeof(T));
-  return memory;
+  const std::shared_ptr<void> memory = allocate(size * sizeof(T));
+  return {memory, static_cast<T*>(memory.get())};
 }
 
 /// Hands out runs of doubles that stay where they are.

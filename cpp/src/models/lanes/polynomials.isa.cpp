@@ -56,7 +56,7 @@ void fit_with_own_designs(Design<Fixed>& own, const BatchTask& task, std::size_t
     LaneFit<Fixed> fit(own, x, y);
     trusted = fit.solve(first_pass(own, y)) * (1.0 - done) * (1.0 - too_few);
     const auto rising = [&] { return ascending(own, x, task.order); };
-    fit.save(trusted, fit.template untested<false>(trusted, task, rising), count, out, first);
+    fit.save(trusted, fit.untested(trusted, task, rising), count, out, first);
   }
   for (int l = 0; l < count; ++l) {
     if (lane(done, l) != 0.0) continue;
@@ -82,7 +82,7 @@ Vec fit_with_shared_design(const Workspace<Fixed>& space, const BatchTask& task,
   LaneFit<Fixed> fit(shared, x, y);
   const Vec done = fit.solve(pass != nullptr ? *pass : first_pass(shared, y));
   const auto rising = [&] { return space.rising; };
-  fit.save(done, fit.template untested<true>(done, task, rising), count, out, first);
+  fit.save(done, fit.untested(done, task, rising), count, out, first);
   for (int l = 0; l < count; ++l) out.designs[out.first + (first + l) * out.step] = space.saved;
   return done;
 }

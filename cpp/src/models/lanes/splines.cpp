@@ -87,7 +87,9 @@ class SplineLanes final : public Accelerator {
 std::unique_ptr<Accelerator> spline_lanes(const SplineModel& model, const SeriesReader& reader) {
   const SplineOptions& options = model.options();
   const bool linear = options.edf || (options.smoothing && !options.smoothing->local);
-  if (!linear || !reader.shares_design() || reader.size() < kLeastSplines ||
+  const bool shaped =
+      options.has_shape() || options.has_bounds() || options.period || options.season;
+  if (!linear || shaped || !reader.shares_design() || reader.size() < kLeastSplines ||
       reader.length(0) > kMostSplineRows) {
     return nullptr;
   }

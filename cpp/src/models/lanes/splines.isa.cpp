@@ -80,32 +80,39 @@ class SplineSolver {
     }
   }
 
-  FASTCURVE_FLAT void measure() {
+  void measure() {
     const SplineDesign design = design_;
     const int W = width();
-    const Vec unit = largest_ > 0.0 ? 1.0 / power_of_two_below(largest_) : splat(1.0);
-    NoiseGate<Vec> gate;
+    Vec* const changes = changes_;
+    const Vec* coef = coef_;
+    const Vec mean = mean_;
+    Vec rss{};
     Vec total{};
     for (std::size_t i = 0; i < design.rows; ++i) {
-      Vec residual = changes_[i];
-      for (int k = 0; k < W; ++k) residual -= coef_[design.cells[i] + k] * design.values[i * W + k];
-      const Vec root = splat(design.roots[i]);
-      const Vec about_mean = (changes_[i] - mean_) * root;
+      Vec residual = changes[i];
+      for (int k = 0; k < W; ++k) residual -= coef[design.cells[i] + k] * design.values[i * W + k];
+      const Vec about_mean = (changes[i] - mean) * design.roots[i];
       total += about_mean * about_mean;
-      gate.add(residual * unit * root, root);
+      changes[i] = residual *= design.roots[i];
+      rss += residual * residual;
     }
     total_ = total;
-    rss_ = gate.sums.squares / unit / unit;
+    rss_ = rss;
     const Vec rounding = largest_ * (design.accuracy / kMostShareOfResiduals);
     trusted_ = flag((is_safe(rss_) & (rss_ > rounding * rounding * weight_)) |
                     ((largest_ == 0.0) & (rss_ == 0.0)));
-    const Vec blurred = flag(rss_ < level_ * level_ * weight_ * kBlurredShare);
-    untested_ = design.noise == kTestedNoise ? max(blurred, flag(gate.evidence() > kSafeEvidence))
-                                             : splat(design.noise == kAnyNoise ? 1.0 : 0.0);
+    untested_ = splat(design.noise == kAnyNoise ? 1.0 : 0.0);
+    if (design.noise != kTestedNoise) return;
+    const auto row = [changes, roots = design.roots, unit = 1.0 / square_root(rss)](std::size_t i) {
+      return GateRow{changes[i] * unit, splat(roots[i])};
+    };
+    untested_ =
+        max(flag(rss < level_ * level_ * weight_ * kBlurredShare),
+            may_find_noise<false, true>(design.rows, splat(static_cast<double>(design.rows)), row));
   }
 
   const SplineDesign& design_;
-  Vec* changes_;  // (n): y less the level
+  Vec* changes_;  // (n): y less the level, and then the weighted residuals
   Vec* coef_;     // (m + W - 1)
   double weight_ = 0.0;
   Vec level_{};

@@ -128,7 +128,7 @@ struct Design {
         Vec N = table[i * K];
         for (int j = 0; j < k; ++j) N *= (x - nodes[j]) * (j + 1 < k ? scales[j] : splat(1.0));
         const Vec size = magnitude(N);
-        node = (size > largest) | ((size == largest) & (x < node)) ? x : node;
+        node = ((size > largest) | ((size == largest) & (x < node))) ? x : node;
         largest = max(size, largest);
         squares += N * N;
       }

@@ -74,7 +74,7 @@ class LaneFit {
 
   /// After `solve`, flags those of the flagged lanes whose noise may not be the textbook's.
   /// `rising` gives the flag of `ascending`.
-  template <bool Shared, class Rising>
+  template <class Rising>
   FASTCURVE_INLINE Vec untested(Vec lanes, const BatchTask& task, const Rising& rising) const {
     if (task.noise != kTestedNoise) return task.noise == kTextbookNoise ? Vec{} : lanes;
     lanes *= flag((design_.count >= kLeastTestedRows) & (rss_ > about_zero_ * kRoundingShare));
@@ -83,13 +83,10 @@ class LaneFit {
         lanes * rising() *
         flag((design_.count <= kMostSingleRows) & (rss_ > about_zero_ * kBlurredShare));
     if (!any(gated)) return lanes;
-    const Vec unit = 1.0 / noise_;
-    const auto scaled = [unit, residual = residuals()](std::size_t i, const Vec* N) {
-      return residual(i, N) * unit;
-    };
-    const Vec found = task.root.data != nullptr
-                          ? may_find_noise<Shared, true>(design_, task.order, scaled)
-                          : may_find_noise<Shared, false>(design_, task.order, scaled);
+    const bool gaps = any(flag(design_.count < static_cast<double>(design_.rows)));
+    const Vec found = task.root.data != nullptr ? gate<true, true>(task)
+                      : gaps                    ? gate<true, false>(task)
+                                                : gate<false, false>(task);
     return lanes - gated * (1.0 - found);
   }
 
@@ -166,17 +163,38 @@ class LaneFit {
     return 1.0 - flag(sum * design_.magnification <= rss_ * kMostCancellation);
   }
 
-  /// A function of a row and its entries in the design's table, as `project` takes.
-  FASTCURVE_INLINE auto residuals() const {
-    return [this, y = y_](std::size_t i, const Vec* N) {
-      Vec r = (y[i] - level_ - b_[0]) * N[0];
-      for (int k = 1; k < design_.terms(); ++k) r -= b_[k] * N[k];
-      return r;
+  template <bool Gaps, bool Weighted>
+  Vec gate(const BatchTask& task) const {
+    const std::size_t* order = task.order;
+    // Memory is idle meanwhile, and can bring the next task's series.
+    const std::ptrdiff_t ahead = static_cast<std::ptrdiff_t>(task.series) * task.y.series_step;
+    const int K = design_.terms();
+    const Vec unit = 1.0 / square_root(rss_);
+    Vec b[kRoom] = {};
+    for (int k = 0; k < K; ++k) b[k] = (k == 0 ? b_[0] + level_ : b_[k]) * unit;
+    const auto row = [=, y = y_, table = design_.table](std::size_t at) {
+      const std::size_t i = order != nullptr ? order[at] : at;
+      const Vec* N = table + i * (Fixed > 0 ? Fixed : K);
+      y.prefetch(i, ahead);
+      Vec e = y[i] * unit - b[0];
+      if constexpr (Weighted) e *= N[0];
+      for (int k = 1; k < (Fixed > 0 ? Fixed : K); ++k) e -= b[k] * N[k];
+      return GateRow{Gaps ? (N[0] != 0.0 ? e : Vec{}) : e, N[0]};
     };
+    return may_find_noise<Gaps, Weighted>(design_.rows, design_.count, row);
   }
 
   /// Fits the residuals, and corrects the flagged lanes.
-  void refine(Vec lanes) { take(step_from(project(design_, residuals())), lanes); }
+  void refine(Vec lanes) {
+    const int K = design_.terms();
+    const LaneReader y = y_;
+    const auto residual = [&](std::size_t i, const Vec* N) {
+      Vec r = (y[i] - level_ - b_[0]) * N[0];
+      for (int k = 1; k < K; ++k) r -= b_[k] * N[k];
+      return r;
+    };
+    take(step_from(project(design_, residual)), lanes);
+  }
 
   /// The same for residuals that plain arithmetic would blur. Returns the step's gain.
   Vec refine_precisely(Vec lanes) {

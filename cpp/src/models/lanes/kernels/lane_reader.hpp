@@ -31,7 +31,7 @@ class LaneReader {
         same_(panel.series_step == 0) {
     for (int l = 0; l < kLanes; ++l) offsets_[l] = (l < count ? l : count - 1) * panel.series_step;
     const bool across = panel.series_step == 1;
-    ahead_ = start_ + (across ? kSeriesAhead : panel.series_step * 2 * kLanes);
+    ahead_ = across ? kSeriesAhead : panel.series_step * 2 * kLanes;
     sweep_ = across || row_step_ != 1 ? row_step_ : kLanes;
   }
 
@@ -53,8 +53,9 @@ class LaneReader {
 
   /// Called for every row, it asks for the memory of series that come soon. The hardware cannot
   /// follow as many streams as there are rows.
-  FASTCURVE_INLINE void prefetch(std::size_t row) const {
-    const std::ptrdiff_t at = ahead_ + static_cast<std::ptrdiff_t>(row) * sweep_;
+  FASTCURVE_INLINE void prefetch(std::size_t row) const { prefetch(row, ahead_); }
+  FASTCURVE_INLINE void prefetch(std::size_t row, std::ptrdiff_t ahead) const {
+    const std::ptrdiff_t at = start_ + ahead + static_cast<std::ptrdiff_t>(row) * sweep_;
     floats_ != nullptr ? prefetch_at(floats_, at) : prefetch_at(doubles_, at);
   }
 
