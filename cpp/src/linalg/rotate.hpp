@@ -7,7 +7,9 @@
 
 #ifdef __GNUC__
 #define FASTCURVE_UNROLL _Pragma("GCC unroll 6")
+#define FASTCURVE_ALWAYS_INLINE inline __attribute__((always_inline))
 #else
+#define FASTCURVE_ALWAYS_INLINE inline
 #define FASTCURVE_UNROLL
 #endif
 
@@ -38,7 +40,8 @@ inline constexpr double kLeastWeight = 1e-290;
 /// Rotates weight (a . c - a[Width])^2 into the rows of a Band from `row` on, and spends `a`.
 /// Returns what is left of the term.
 template <int Width>
-inline double rotate_into(double* row, double weight, std::array<double, Width + 1>& a) {
+FASTCURVE_ALWAYS_INLINE double rotate_into(double* row, double weight,
+                                           std::array<double, Width + 1>& a) {
   FASTCURVE_UNROLL
   for (int i = 0; i < Width; ++i, row += Width + 1) {
     const double x = a[i];

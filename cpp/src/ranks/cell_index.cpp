@@ -13,6 +13,8 @@ namespace {
 
 // With this many, roughly even breaks each get a slot to themselves.
 constexpr std::size_t kSlotsPerBreak = 8;
+// Beyond this many, a table costs more to fill than it saves, and two to a break must do.
+constexpr std::size_t kCheapSlots = 2048;
 constexpr std::size_t kMostSlots = std::size_t{1} << 20U;
 // Fewer values are located in the time that it takes to find their run.
 constexpr std::size_t kLeastRun = 32;
@@ -27,7 +29,7 @@ CellIndex::CellIndex(std::vector<double> breaks)
     : count_(breaks.size()),
       breaks_(std::move(breaks)),
       slots_(count_ > 0 ? Interval{breaks_.front(), breaks_.back()} : Interval{},
-             std::min(kSlotsPerBreak * count_ + 1, kMostSlots)),
+             std::min({kSlotsPerBreak * count_ + 1, 2 * count_ + kCheapSlots, kMostSlots})),
       breaks_before_(slots_.size() + 1) {
   for (const double value : breaks_) ++breaks_before_[slots_(value) + 1];
   const std::uint32_t most = *std::max_element(breaks_before_.begin(), breaks_before_.end());

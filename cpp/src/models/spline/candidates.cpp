@@ -39,7 +39,7 @@ class Contest {
   /// The problem's own penalty. Returns its lambda.
   double enter_plain() {
     const double lambda = SmoothingScale(data_, problem_).by_reml(scatter_) * T(up2, 1);
-    const Trial trial = tried(everywhere(lambda));
+    const Trial trial = judged(everywhere(lambda));
     form_ = {trial.order()};
     enter({}, trial, 0.0);
     return lambda;
@@ -60,20 +60,22 @@ class Contest {
   }
 
   void enter_as_it_is(const std::vector<double>& lambda, double charge) {
-    enter(lambda, tried(lambda), charge);
+    enter(lambda, judged(lambda), charge);
   }
 
   /// What becomes of lambda as it adapts in ever narrower windows, from this one on.
   void enter_adapted(std::vector<double> lambda, double window, double charge, bool start_too) {
     const double most = stiffest(data_, problem_.basis(), form_.order);
-    Trial trial = tried(lambda);
+    Trial trial = judged(lambda);
     if (start_too) enter(lambda, trial, charge);
     for (; window >= kNarrowestWindow; window /= 2) {
       for (int step = 0; step < T(steps, 2); ++step) {
-        if (!std::isfinite(trial.edf + trial.rss)) return;
+        if (!std::isfinite(trial.edf + trial.rss) || trial.edf + 1.0 > scatter_.n) return;
         adapt(lambda, trial, criterion_, window, most);
         trial = tried(lambda);
       }
+      // Local lambdas can always find a way through every row that flatters the criterion.
+      if (trial.edf > T(mostu, 0.75) * scatter_.n && scatter_.least < scatter_.most) return;
       const double windows = (trial.edf - form_.order) / window;
       enter(lambda, trial, charge + kChargePerWindow * std::max(0.0, windows - T(free, 1.0)));
     }
@@ -90,6 +92,17 @@ class Contest {
   Trial tried(const std::vector<double>& lambda) const {
     poll_for(problem_.data());
     return {problem_.data(), problem_.penalty(), lambda};
+  }
+
+  /// As a curve closes in on every row, its score tends to a limit, and is taken short of rounding.
+  Trial judged(std::vector<double> lambda) const {
+    constexpr double kFarther = 1e3;
+    Trial trial = tried(lambda);
+    for (int i = 0; i < 4 && scatter_.n - trial.edf < kFarther * kLeastFreedom; ++i) {
+      for (double& value : lambda) value *= kFarther;
+      trial = tried(lambda);
+    }
+    return trial;
   }
 
   void enter(const std::vector<double>& lambda, const Trial& trial, double charge) {

@@ -67,7 +67,7 @@ double Criterion::operator()(const Trial& trial) const {
   if (scatter_.least < scatter_.most) {
     // Hurvich and Tsai's correction to second order, but finite for a curve through every row.
     const double used = std::min(trial.edf / n, 1.0 - kLeastFreedom / n);
-    score += n * (used * used - used - std::log1p(-used));
+    score += n * (T(sq, 2) * used * used - used - std::log1p(-used));
   }
   return score + std::pow(swing(trial) / kUsualSwing, 2);
 }

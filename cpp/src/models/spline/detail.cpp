@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "linalg/rotate.hpp"
 #include "linalg/scaling.hpp"
@@ -26,7 +27,11 @@ class Tree {
  public:
   Tree(const CellData& data, const Scatter& scatter, const std::vector<double>& hidden,
        double share)
-      : data_(data), scatter_(scatter), hidden_(hidden), share_(share) {
+      : data_(data),
+        scatter_(scatter),
+        hidden_(hidden),
+        share_(share),
+        beyond_chance_(Width + T(bc, 3) * std::log(data.n)) {
     starts_.reserve(data.cells.size() + 1);
     grow(0, data.cells.size());
     starts_.push_back(data.cells.size());
@@ -65,6 +70,12 @@ class Tree {
       starts_.push_back(begin);
       return leaf;
     }
+    if (end - begin <= Width) {
+      if (const std::optional<Node> leaf = through_points(begin, end)) {
+        starts_.push_back(begin);
+        return *leaf;
+      }
+    }
     const auto count = static_cast<double>(end - begin);
     const std::size_t middle = begin + static_cast<std::size_t>(std::max(1.0, share_ * count));
     Node node = grow(begin, middle);
@@ -76,11 +87,33 @@ class Tree {
     node.gain += right.gain - kChargePerCoefficient * (ranks - node.rank());
     if (squares > 0.0) {
       const double inflation = scatter_.fine.inflation(node.count / Width);
-      node.gain += squares / (scatter_.variance * inflation) * (node.weight / node.level);
+      const double gain = squares / (scatter_.variance * inflation) * (node.weight / node.level);
+      // What chance gives in no node of the tree need not pay for the splits above it.
+      node.gain += gain > beyond_chance_ ? HUGE_VAL : gain;
     }
     if (!(node.gain > 0.0)) {
       node.gain = 0.0;
       starts_.resize(leaves_before + 1);
+    }
+    return node;
+  }
+
+  /// A shorter way for few cells, if each has one x: they have nothing to gain by a split.
+  std::optional<Node> through_points(std::size_t begin, std::size_t end) const {
+    const std::vector<double>& edges = data_.cells.edges();
+    Node node{{}, unit_scale(edges[end] - edges[begin]), 0.0, 0.0, 0.0, 0.0};
+    for (std::size_t c = begin; c < end; ++c) {
+      if (!data_.is_point(c)) return std::nullopt;
+      const double* row = data_.factors.row(c * Width);
+      if (row[0] == 0.0) continue;
+      const double t = (data_.place(c) - edges[begin]) * node.scale;
+      std::array<double, Width + 1> a{1.0};
+      for (int k = 1; k < Width; ++k) a[k] = a[k - 1] * t;
+      a[Width] = row[Width];
+      rotate_into<Width>(node.rows.data(), row[0], a);
+      node.count += data_.counts[c];
+      node.weight += row[0];
+      node.level += row[0] * scatter_.level[c];
     }
     return node;
   }
@@ -120,6 +153,7 @@ class Tree {
   const Scatter& scatter_;
   const std::vector<double>& hidden_;
   double share_;
+  double beyond_chance_;
   std::vector<std::size_t> starts_;
 };
 

@@ -30,7 +30,7 @@ constexpr double kLeastKnots = 24.137;
 void ease_into_gaps(const std::vector<Interval>& gaps, int degree, std::vector<double>& knots) {
   const std::size_t count = knots.size();
   const auto ease = [&](double end, double inward, double gap) {
-    if (!(2 * kGrading * std::abs(inward) < gap)) return;
+    if (!(kSpacingsToAGap * std::abs(inward) < gap)) return;
     for (int i = 1; i < degree; ++i) knots.push_back(end + i * inward);
   };
   for (const Interval gap : gaps) {

@@ -11,6 +11,9 @@ namespace fastcurve::core {
 /// Up to this many distinct x, each gets a knot.
 inline constexpr std::size_t kFewKnots = 50;
 
+/// A stretch without rows is a gap if it is this many times as wide as the knots beside it lie.
+inline constexpr double kSpacingsToAGap = 16.0;
+
 /// The values inside the domain, each once, between its ends.
 std::vector<double> knots_within(std::vector<double> values, Interval domain);
 

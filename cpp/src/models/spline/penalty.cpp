@@ -5,6 +5,8 @@
 
 #include "linalg/rotate.hpp"
 #include "linalg/scaling.hpp"
+#include "models/spline/knots.hpp"
+#include "models/spline/tune.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -50,6 +52,12 @@ void undo_derivative(const SplineBasis& basis, PenaltyForm form, int reach,
   }
 }
 
+/// Of B-spline j of a derivative.
+double area_of(const SplineBasis& basis, int order, std::size_t j) {
+  return (basis.padded(j + basis.degree + 1) - basis.padded(j + order)) * basis.scale() /
+         (basis.degree + 1 - order);
+}
+
 }  // namespace
 
 // Factoring the derivative's square first leaves exactly as many equations as the penalty has rank.
@@ -88,11 +96,8 @@ std::vector<Equation> separate_penalty(const SplineBasis& basis, const CellData&
                                        PenaltyForm form) {
   std::vector<Equation> rows(basis.size() - form.order, {1.0, {1.0}, 0.0});
   undo_derivative(basis, form, 1, rows);
-  const double unit = basis.scale() / (basis.degree + 1 - form.order);
   for (std::size_t j = 0; j < rows.size(); ++j) {
-    if (!form.by_rank) {
-      rows[j].weight = (basis.padded(j + basis.degree + 1) - basis.padded(j + form.order)) * unit;
-    }
+    if (!form.by_rank) rows[j].weight = area_of(basis, form.order, j);
     // These do not ignore the line that was taken off the data.
     for (int k = 0; k <= form.order && (form.by_rank || form.order == 1); ++k) {
       rows[j].target -= rows[j].a[k] * data.slope * basis.abscissa(j + k);
@@ -135,6 +140,20 @@ std::vector<Equation> from_local_penalty(const SplineBasis& basis, const CellDat
     const double term = exponent_of(rows[j].weight) + 2.0 * exponent_of(rows[j].a[1]);
     rows[j].weight *= std::exp2(std::clamp(level - exponent, -kWidestTerm - std::min(term, 0.0),
                                            kWidestTerm - std::max(term, 0.0)));
+  }
+  return rows;
+}
+
+std::vector<Equation> doubted_penalty(const SplineBasis& basis, PenaltyForm form,
+                                      std::vector<Equation> rows) {
+  for (Equation& row : rows) row.weight *= T(dc, 0.125);
+  const std::vector<double>& knots = basis.knots;
+  for (std::size_t c = 1; c + 1 < basis.cells() && form.by_rank; ++c) {
+    const double beside = std::max(knots[c] - knots[c - 1], knots[c + 2] - knots[c + 1]);
+    const double trust = std::sqrt(kSpacingsToAGap * beside / (knots[c + 1] - knots[c]));
+    for (std::size_t j = c; j + form.order <= c + basis.degree; ++j) {
+      rows[j].weight *= std::min(1.0, trust);
+    }
   }
   return rows;
 }

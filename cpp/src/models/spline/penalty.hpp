@@ -43,4 +43,9 @@ LocalPenalty to_local_penalty(const SplineBasis& basis, const CellUnits& units, 
 std::vector<Equation> from_local_penalty(const SplineBasis& basis, const CellData& data,
                                          const CellUnits& units, const LocalPenalty& local);
 
+/// The penalty for the bands of a fit under a local one. The data has only failed to refute its
+/// lambda, so the bands allow for a rougher curve, and more so in gaps that ranks do not see.
+std::vector<Equation> doubted_penalty(const SplineBasis& basis, PenaltyForm form,
+                                      std::vector<Equation> rows);
+
 }  // namespace fastcurve::core

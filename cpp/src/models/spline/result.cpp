@@ -5,14 +5,12 @@
 #include <utility>
 
 #include "inference/statistics.hpp"
+#include "models/spline/penalty.hpp"
 #include "models/spline/rounding.hpp"
 #include "models/spline/shapes/shapes.hpp"
 
 namespace fastcurve::core {
 namespace {
-
-// Rounding with this share of the residual sum of squares changes it by 0.02% at the very most.
-constexpr double kUnseenShareOfRss = 1e-8;
 
 /// With the line put back, and in the units of y.
 Pieces restored(Pieces pieces, const SplineBasis& basis, const CellData& data,
@@ -94,6 +92,11 @@ SplineFit make_fit(const SplineSource& source, Choice choice, const SplineOption
           : make_statistics(source.survey.n,
                             ldexp(Wide(solution.rss + (differ ? rounding : 0.0)), exponent),
                             ldexp(Wide(data.total), exponent), edf, source.weighting);
+  if (const auto& local = choice.smoothing.local) {
+    const std::vector<Equation> doubted =
+        doubted_penalty(basis, {local->order, local->by_rank}, choice.problem.penalty());
+    solution.combined = choice.problem.data().plus(doubted, solution.lambda);
+  }
   Fit fit(curve, statistics, [basis, band = std::move(solution.combined), units] {
     return uncertainty_of(basis, band, units.weight_exponent);
   });

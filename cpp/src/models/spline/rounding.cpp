@@ -60,9 +60,14 @@ std::optional<double> rounding_of(const CellData& data, const SplineProblem& pro
       of_residuals + std::min(kHarmlessShareOfY, kHarmlessShareOfUsualY * usual_y);
   const double harmless = data.weight * on_average * on_average + data.rounding;
 
+  // In powers, the B-splines of a cell have terms of at most 3^degree in all. That usually settles
+  // it.
   double largest = 0.0;
-  double squares = 0.0;
-  data.for_each_cell(basis, [&](std::size_t c, std::size_t cell) {
+  for (const double value : solution.coef) largest = std::max(largest, std::abs(value));
+  largest = kEpsilon * (std::pow(3.0, basis.degree) * largest + std::abs(data.offset) +
+                        2 * std::abs(data.slope));
+  double squares = data.weight * largest * largest;
+  const auto measure = [&](std::size_t c, std::size_t cell) {
     const double edge = data.place(c);
     const double depth =
         data.is_point(c) ? 0.0 : depth_of_rows(data.factors, c) / data.cells.scale(c);
@@ -73,7 +78,11 @@ std::optional<double> rounding_of(const CellData& data, const SplineProblem& pro
     const double rounding = kEpsilon * size;
     squares += data.factors.weight(c * data.factors.width()) * rounding * rounding;
     largest = std::max(largest, rounding);
-  });
+  };
+  if (!(largest <= on_average && squares <= kUnseenShareOfRss * solution.rss)) {
+    largest = squares = 0.0;
+    data.for_each_cell(basis, measure);
+  }
   // The rotations give the minimum without the coefficients, which must then attain it.
   const double minimum = problem.data().leftover + solution.combined.leftover;
   if (!(largest <= at_any_row && squares <= harmless && std::isfinite(solution.edf) &&

@@ -8,6 +8,9 @@
 
 namespace fastcurve::core {
 
+/// Rounding with this share of the residual sum of squares changes it by 0.02% at the very most.
+inline constexpr double kUnseenShareOfRss = 1e-8;
+
 [[noreturn]] void refuse_as_lost();
 
 /// A bound on the weighted sum of squares by which rounding moves the curve at the data. Nothing if

@@ -16,26 +16,26 @@ int variance_exponent(const CellUnits& units) {
   return units.weight_exponent - 2 * exponent_of(units.y_scale);
 }
 
-/// A lone point, far from a line that its four neighbours keep to, is the tail of the noise. It
+/// A lone point, far from a line that its six neighbours keep to, is the tail of the noise. It
 /// gets a level to match, so that following it gains nothing, unless it outweighs the noise of all
 /// rows.
 void excuse_lone_points(const CellData& data, Scatter& scatter) {
   constexpr double kClear = kClearDeviations * kClearDeviations;
   const std::vector<CellMean> means = cell_means(data);
-  for (std::size_t i = 2; i + 2 < means.size(); ++i) {
+  for (std::size_t i = 3; i + 3 < means.size(); ++i) {
     const CellMean& point = means[i];
     const double noise = scatter.variance * scatter.level[point.cell] / point.weight;
     const double off = point.y - (means[i - 1].y + means[i + 1].y) / 2;
     if (off * off < kClear * noise || data.counts[point.cell] > 1.0) continue;
     Band line(2, 2);
-    for (const std::size_t k : {i - 2, i - 1, i + 1, i + 2}) {
+    for (const std::size_t k : {i - 3, i - 2, i - 1, i + 1, i + 2, i + 3}) {
       const double t = (means[k].x - point.x) / (means[i + 2].x - means[i - 2].x);
       line.add(0, {1.0, {1.0, t}, means[k].y - point.y});
     }
     const double square = std::pow(line.solve()[0], 2);
     const double nearest =
         std::min(std::abs(point.y - means[i - 1].y), std::abs(point.y - means[i + 1].y));
-    if (square < T(lr, 3) * std::max(line.leftover, T(ln, 2.25) * noise) ||
+    if (square < std::max(T(lr, 1.5) * line.leftover, T(ln, 9) * noise) ||
         square > 4 * nearest * nearest)
       continue;
     scatter.level[point.cell] *= std::min(T(lg, 1) * square / noise, data.n * T(ln2, 0.5));

@@ -43,11 +43,21 @@ void refuse_undetermined(const SplineSource& source, const CellData& data,
   }
 }
 
+/// Those of an earlier solve serve, unless that had fewer rows.
+std::vector<double> quantiles_of(const SplineSource& source, std::size_t count) {
+  SplineMemory* memory = source.memory;
+  if (memory == nullptr || source.survey.n < memory->n) return source.quantiles(count);
+  if (source.survey.n > std::exchange(memory->n, source.survey.n)) memory->quantiles.clear();
+  std::vector<double>& known = memory->quantiles[count];
+  if (known.empty()) known = source.quantiles(count);
+  return known;
+}
+
 /// At `count` quantiles, or at every x if there are no more.
 std::vector<double> spread_knots(const SplineSource& source, std::size_t count) {
   const std::vector<double>& ready = source.ready_edges;
   const auto n = static_cast<double>(source.survey.n);
-  std::vector<double> knots = source.quantiles(count);
+  std::vector<double> knots = quantiles_of(source, count);
   const bool every_x = knots.size() < count || static_cast<double>(count) >= n;
   knots = knots_within(std::move(knots), source.survey.x);
   if (every_x) return separated(knots);
@@ -58,13 +68,13 @@ std::vector<double> spread_knots(const SplineSource& source, std::size_t count) 
 }
 
 /// The most degrees of freedom that a number as smoothing leaves: those of evenly spread rows that
-/// all have the largest weight, by the width of the equivalent kernel (Silverman, 1984).
+/// all have the largest weight.
 double most_edf(const SplineSource& source, const Smoothing& smoothing, int order) {
   const Survey& survey = source.survey;
   const double log2_ratio = std::log2(static_cast<double>(survey.n)) + survey.weight_exponent +
                             (2 * order - 1) * std::log2(survey.x.upper - survey.x.lower) -
                             std::log2(smoothing.value) - smoothing.exponent;
-  return 1.0 + std::exp2(log2_ratio / (2 * order)) / (order == 1 ? 2.0 : std::sqrt(8.0));
+  return 1.0 + std::exp2(log2_ratio / (2 * order)) / widths_per_edf(order);
 }
 
 bool is_local(const SplineOptions& options) {
@@ -78,12 +88,12 @@ std::vector<double> settled_knots(const SplineSource& source, const SplineOption
   if (options.knots) return given_knots(options, domain);
   if (options.knot_count) {
     const std::size_t count = static_cast<std::size_t>(*options.knot_count) + 2;
-    std::vector<double> knots = source.quantiles(count);
+    std::vector<double> knots = quantiles_of(source, count);
     if (knots.size() == count) knots = {knots.begin() + 1, knots.end() - 1};  // a sample's ends
     return knots_within(std::move(knots), domain);
   }
   if (is_local(options)) {
-    std::vector<double> few = source.quantiles(kFewKnots + 1);
+    std::vector<double> few = quantiles_of(source, kFewKnots + 1);
     return knots_within(few.size() <= kFewKnots ? few : options.smoothing->local->x, domain);
   }
   const double edf = options.edf
@@ -163,11 +173,21 @@ Choice choose(const SplineSource& source, const SplineOptions& options) {
   if (!options.smoothing && !options.edf) return choose_all(source, options);
 
   const bool penalised = is_penalised(options);
-  std::vector<double> knots = settled_knots(source, options);
-  if (penalised) knots = separated(knots);
-  CellData data = read_cells(source, knots);
   const bool local = is_local(options);
-  SplineProblem problem(data, std::move(knots), penalised && !local);
+  std::vector<double> knots = settled_knots(source, options);
+  SplineMemory own;
+  SplineMemory& memory = source.memory != nullptr ? *source.memory : own;
+  if (!memory.cells || memory.cells->edges() != knots) {
+    if (penalised) knots = separated(knots);
+    memory.cells.emplace(knots);
+    memory.penalty.clear();
+  }
+  CellData data(*memory.cells, source.factors(*memory.cells), source.survey);
+  SplineProblem problem(data, std::move(knots), false);
+  if (penalised && !local) {
+    if (memory.penalty.empty()) memory.penalty = plain_penalty(problem.basis());
+    problem.set_penalty(memory.penalty);
+  }
   const CellUnits units = source.survey.units();
   const int exponent = PenaltyForm{penalty_order(options.degree)}.exponent(problem.basis(), units);
   Smoothing smoothing = options.smoothing.value_or(0.0);

@@ -17,8 +17,8 @@ namespace {
 
 // One rung of log lambda doubles a cubic's edf; no minimum of the criterion is narrower.
 constexpr double kRung = 2.75;
-// Two halvings of a rung leave a parabola an error of about 1% in lambda.
-constexpr int kHalvings = 2;
+// Three halvings of a rung leave a parabola an error of under 1% in lambda.
+constexpr int kHalvings = 3;
 // At this times (weight) (range)^3, the edf is within 2e-3 of a line's.
 constexpr double kStraight = 10.0;
 // At this share of the ratio of data to penalty, the penalty hardly acts.
@@ -139,35 +139,41 @@ double SmoothingScale::by_reml(const Scatter& scatter) const {
                      at(best), {on(best + 1).sum(), on(best).sum(), on(best - 1).sum()}));
 }
 
+// Over most of its range, log (edf - order) falls by 1 / (2 order) for each unit of log lambda.
 SplineSolution SmoothingScale::by_edf(double edf) const {
+  const auto level = [&](double value) { return std::log(value - order_ + kEdfTolerance * edf); };
+  const double wanted = level(edf);
+  const auto level_at = [&](double log_lambda) {
+    const double found = problem_.edf(problem_.combined(std::exp(log_lambda)));
+    return std::abs(found - edf) <= kEdfTolerance * edf ? wanted
+                                                        : level(std::max<double>(found, order_));
+  };
   const auto solved = [&](double log_lambda) {
     SplineSolution solution = problem_.solve(std::exp(log_lambda));
     if (!(std::abs(solution.edf - edf) <= kMostEdfMiss * edf)) refuse_as_lost();
     return solution;
   };
-  const auto edf_at = [&](double log_lambda) {
-    const double found = problem_.edf(problem_.combined(std::exp(log_lambda)));
-    return std::abs(found - edf) <= kEdfTolerance * edf ? edf : found;
-  };
-  double from = straight_;
-  double edf_from = edf_at(from);
-  const double step = edf_from < edf ? -2 * kRung : 2 * kRung;
+  double from =
+      std::max(rough_, straight_ - std::log(kStraight) -
+                           2 * order_ * std::log(widths_per_edf(order_) * (edf - order_ + 1)));
+  double level_from = level_at(from);
+  const double step = level_from < wanted ? -kRung : kRung;
   while (from > rough_ - kMargin && from < straight_ + kMargin) {
     const double to = from + step;
-    const double edf_to = edf_at(to);
-    if (step < 0.0 ? edf_to >= edf : edf_to <= edf) {
-      const Bracket bracket = step < 0.0 ? Bracket{to, from, edf_to, edf_from, edf}
-                                         : Bracket{from, to, edf_from, edf_to, edf};
+    const double level_to = level_at(to);
+    if (step < 0.0 ? level_to >= wanted : level_to <= wanted) {
+      const Bracket bracket = step < 0.0 ? Bracket{to, from, level_to, level_from, wanted}
+                                         : Bracket{from, to, level_from, level_to, wanted};
       const auto many = [&](const double* at, std::size_t count, double* out) {
-        std::transform(at, at + count, out, edf_at);
+        std::transform(at, at + count, out, level_at);
       };
       return solved(find_roots(many, {bracket})[0]);
     }
     from = to;
-    edf_from = edf_to;
+    level_from = level_to;
   }
   if (step < 0.0) {
-    refuse<Undetermined>("edf must be at most ", std::round(edf_from),
+    refuse<Undetermined>("edf must be at most ", std::round(order_ + std::exp(level_from)),
                          ", all that these distinct x and knots allow, got ", edf);
   }
   return solved(from);

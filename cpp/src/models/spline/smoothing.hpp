@@ -5,6 +5,10 @@
 
 namespace fastcurve::core {
 
+/// A degree of freedom spans this many times (lambda / the weight per unit of x)^(1 / (2 order)),
+/// the width of the equivalent kernel (Silverman, 1984). For the plain penalty.
+inline double widths_per_edf(int order) { return order == 1 ? 2.0 : std::sqrt(8.0); }
+
 /// Every search steps from these marks, which change with the units just as lambda does.
 class SmoothingScale {
  public:

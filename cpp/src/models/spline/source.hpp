@@ -2,11 +2,21 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <optional>
 
 #include "fastcurve/core/spline.hpp"
 #include "models/spline/problem.hpp"
 
 namespace fastcurve::core {
+
+/// What a plan keeps from one solve to the next. None of it depends on y or the weights.
+struct SplineMemory {
+  std::int64_t n = 0;  // of the rows behind the quantiles
+  std::map<std::size_t, std::vector<double>> quantiles;
+  std::optional<Cells> cells;     // between the last knots that were not chosen from y
+  std::vector<Equation> penalty;  // the plain one on those, or empty
+};
 
 struct SplineSource {
   Survey survey;  // of at least one row
@@ -20,6 +30,7 @@ struct SplineSource {
   /// If not empty, edges whose factors cost no pass, and the most rows between two of them.
   std::vector<double> ready_edges;
   double most_ready_rows = 0.0;
+  SplineMemory* memory = nullptr;
 };
 
 /// Keeps a reference to the rows. The knots will span `domain` as well as them.

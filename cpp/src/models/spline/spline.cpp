@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "linalg/finite.hpp"
+#include "models/spline/natural.hpp"
 #include "models/spline/penalty.hpp"
 #include "models/spline/result.hpp"
 #include "models/spline/shapes/shapes.hpp"
@@ -43,13 +44,18 @@ class SplinePlan final : public Plan {
   std::shared_ptr<Fit> least_squares(const Data& data, const Step& step) override {
     const SplineOptions options = options_for(options_, step);
     const Rows rows(data);
-    const SplineSource source = source_of(rows, options.degree, domain_);
+    SplineSource source = source_of(rows, options.degree, domain_);
+    if (auto fit = fit_natural(rows, source, options)) {
+      return std::make_shared<SplineFit>(*std::move(fit));
+    }
+    if (domain_.lower < domain_.upper) source.memory = &memory_;
     return std::make_shared<SplineFit>(make_fit(source, choose(source, options), options));
   }
 
  private:
   const SplineOptions& options_;
   Interval domain_;
+  SplineMemory memory_;
 };
 
 }  // namespace
