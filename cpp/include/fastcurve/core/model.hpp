@@ -56,6 +56,8 @@ class Model {
 
   virtual const FitOptions& options() const = 0;
   virtual Flexibility flexibility() const = 0;
+  /// After so much x the curve, or a part of it, repeats: rows that far apart are neighbours too.
+  virtual std::optional<double> period() const { return std::nullopt; }
   /// About how long one thread takes for least squares on this many rows.
   virtual double nanoseconds(std::size_t rows) const = 0;
 

@@ -81,6 +81,9 @@ class SplineModel final : public Model {
 
   const SplineOptions& options() const override { return options_; }
   Flexibility flexibility() const override;
+  std::optional<double> period() const override {
+    return options_.period ? options_.period : options_.season;
+  }
   double nanoseconds(std::size_t rows) const override;
   std::unique_ptr<Plan> plan(const Data& data) const override;
   std::shared_ptr<Fit> least_squares(const Data& data) const override;
