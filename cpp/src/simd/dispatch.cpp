@@ -1,14 +1,14 @@
 #include <cstdlib>
 #include <string>
 
+#include "runtime/errors.hpp"
+#include "simd/kernels.hpp"
+
 // A universal macOS build has the wider kernels in its arm64 half too, and never chooses them.
 #if defined(FASTCURVE_X86_KERNELS) && defined(__x86_64__)
 #define FASTCURVE_ASK_CPU
-#include <cpuid.h>
+#include <cpuid.h>  // last, as its macros clash with what Windows' <intrin.h> declares
 #endif
-
-#include "runtime/errors.hpp"
-#include "simd/kernels.hpp"
 
 namespace fastcurve::simd {
 namespace {
