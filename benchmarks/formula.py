@@ -60,6 +60,10 @@ def cases() -> Iterator[Case]:
             peers = {"curve_fit": partial(curve_fit, function, x, y, [*start.values()])}
             ours = partial(params, x, y, text, start=start)
             yield Case(f"{name} from a start, {count(n)} points", ours, peers, target, threads=1)
+        x, y, function, start = problem(text, truth, 50)
+        peers = {"curve_fit": partial(curve_fit, function, x, y, [*start.values()])}
+        ours = partial(params, x, y, function, start=[*start.values()])
+        yield Case(f"{name} as a function, from a start, 50 points", ours, peers, 4)
     for name, (text, truth) in WRITTEN.items():
         x, rows, function, start = problem(text, truth, 50, (10_000,))
         yield Case(

@@ -13,6 +13,7 @@ from .._input.arrays import Floats
 from .._input.axis import NUMBERS, Axis
 from .._input.options import real_number
 from .._input.rows import NanPolicy, prepare
+from .._input.units import without_unit
 from .._output.storage import State
 from .answers import ParametricFit
 from .formula_text import equation_python, equation_text, read_formula
@@ -103,7 +104,7 @@ def formula_model(
     axis: Axis, shared: Shared, model: Any, start: Start, bounds: Any, fixed: Any
 ) -> _core.FormulaModel:
     if isinstance(start, np.ndarray):
-        start = start.tolist()
+        start = without_unit(start, "start").tolist()
     listed = start if isinstance(start, list | tuple) else None
     formula, names = read_formula(model, None if listed is None else len(listed))
     if listed is not None:
@@ -205,7 +206,7 @@ def _number(value: Any, name: str, axis: Axis) -> float:
 
 
 def _range(pair: Any, name: str, axis: Axis) -> tuple[float, float]:
-    ends = pair.tolist() if isinstance(pair, np.ndarray) else pair
+    ends = without_unit(pair, name).tolist() if isinstance(pair, np.ndarray) else pair
     if not isinstance(ends, list | tuple) or len(ends) != 2:
         raise ValueError(f"{name} must be a pair (lower, upper), got {pair!r}")
     lower, upper = ends

@@ -8,14 +8,20 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from .._input.units import without_unit
+
 _MOST_CHARACTERS = 10_000
 # How tightly a text's outermost operator binds.
 _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(5)
 _FUNCTIONS = ("exp", "log", "log10", "sqrt", "abs", "sin", "cos", "tan", "arctan", "tanh", "erf")
-_USE = f"operators and NumPy's {', '.join(_FUNCTIONS[:-1])}, minimum, maximum and where"
+_USE = f"operators and NumPy's {', '.join(_FUNCTIONS[:-1])}, minimum, maximum, where; SciPy's erf"
 
 
 class _Untraceable(TypeError):
+    pass
+
+
+class _TooLong(Exception):
     pass
 
 
@@ -49,7 +55,7 @@ class Symbol:
 
     def __init__(self, text: str, binding: int = _ATOM, condition: str | None = None) -> None:
         if len(text) > _MOST_CHARACTERS:
-            raise ValueError("the function's formula has more than 10,000 characters")
+            raise _TooLong
         self.text = text
         self.binding = binding
         self.condition = condition
@@ -122,6 +128,7 @@ def _symbol(value: Any) -> Symbol:
     if type(value) is Symbol:
         return value
     if type(value) is not float and type(value) is not int:
+        value = without_unit(value, "a constant of the function")
         if isinstance(value, np.ndarray | np.generic) and value.size == 1:
             return _symbol(float(value) if isinstance(value, np.floating) else value.item())
         if not isinstance(value, Real):
@@ -214,11 +221,11 @@ def trace(function: Callable[..., Any], count: int | None) -> tuple[str, tuple[s
     names = _parameter_names(function, count)
     try:
         return _symbol(function(Symbol("x"), *map(Symbol, names))).text, names
+    except _TooLong:
+        raise ValueError("the function's formula has more than 10,000 characters") from None
     except _Untraceable as error:
         raise TypeError(str(error)).with_traceback(error.__traceback__) from None
     except (TypeError, ValueError, AttributeError, IndexError) as error:
-        if isinstance(error, ValueError) and "10,000" in str(error):
-            raise
         raise TypeError(
             f"the function cannot be read as a formula, as it fails on symbols ({error}); "
             f"write it in closed form, with {_USE}"

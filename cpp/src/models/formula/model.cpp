@@ -61,7 +61,8 @@ class Solve {
       if (converged_) drop_idle_columns(*problem_, sample_, best_, descent_.jacobian(), triangle_);
     }
     const bool is_held = step.previous != nullptr && !step.select;
-    const bool is_stuck = !converged_ || (!is_held && rank_of(triangle_) < problem.free_count());
+    const bool is_stuck =
+        !converged_ || (!is_held && (rank_of(triangle_) < problem.free_count() || has_vanished()));
     if (problem.needs_search() && (!is_held || is_stuck)) {
       search_with(*problem.rules, problem.nonlinear & ~problem.given);
     } else if (is_stuck && problem.nonlinear != 0) {
@@ -84,6 +85,19 @@ class Solve {
     best_ = candidate;
     converged_ = converged;
     std::swap(triangle_, descent_.triangle());
+  }
+
+  /// Whether the nonlinear terms have shrunk into the noise, as a peak does that starts far off.
+  bool has_vanished() const {
+    const double noise = best_.misfit / std::sqrt(static_cast<double>(sample_.n));
+    bool any = false;
+    for (int k = 0; k < problem_->linear_count; ++k) {
+      const int j = problem_->order[k];
+      if (problem_->is_offset(j)) continue;
+      if (std::abs(best_.values[j]) * triangle_.norm[k] > 0.5 * noise) return false;
+      any = true;
+    }
+    return any;
   }
 
   /// Takes the first steps on a few of the rows, if those pin each nonlinear parameter down.

@@ -1,6 +1,6 @@
 // Each round draws a few trials, solves for the linear parameters of each, and descends from the
-// best. Rounds either start afresh or redraw part of the best minimum so far, where its residuals
-// point: one term of a sum, two terms, or some of the parameters.
+// best. After a fresh start, rounds redraw part of the current minimum: each term of a sum where
+// the residuals point, then two terms at a time. When that stops helping, the search starts afresh.
 #include "models/formula/search.hpp"
 
 #include <algorithm>
@@ -22,8 +22,8 @@ struct Budget {
   explicit Budget(int k)
       : cells(8 + 8 * static_cast<std::size_t>(std::min(k, 16))),
         trials(8 + 4 * std::min(k, 6)),
-        least_rounds(std::min(1 + k * k, 10 * k)),
-        most_rounds(std::min(2 + 4 * k * k, 30 * k)) {}
+        least_rounds(std::min(1 + k * k + k * k * k / 8, 14 * k)),
+        most_rounds((k == 3 || k == 4 ? 3 : 4) * least_rounds) {}
 
   std::size_t cells;  // even ones, and as many again where y varies
   int trials;         // in a round
@@ -48,6 +48,7 @@ class Search {
     const double median = *middle;
     for (std::size_t i = 0; i < means_.size(); ++i) residuals_[i] = means_.y[i] - median;
     point_at_residuals(of_data_);
+    spread_ = y_norm * std::sqrt(of_data_.cumulative.back());
   }
 
   std::vector<Candidate> run(const Budget& budget, const Numbers& start, ParameterSet open,
@@ -55,25 +56,12 @@ class Search {
     of_data_.cycles = std::move(cycles);
     const int most = budget.most_rounds;
     for (int round = 0; round < (found_.empty() ? 4 * most : most); ++round) {
-      if (round >= budget.least_rounds && is_explained_ && meetings_ >= 2) break;
+      if (round >= budget.least_rounds && is_settled()) break;
       if (round > 2 && descent_.work() > kMostNanoseconds) break;
       if (round > 2) core::poll_interrupt();
-      const ParameterSet chosen = found_.empty() ? open : choose(round, open);
-      const bool is_fresh = chosen == open;
-      const Numbers& base = is_fresh ? start : found_.front().values;
-      Candidate best{base};
-      Candidate trial;
       // The best of many trials tends to lie in the widest basin, so some rounds are less choosy.
-      const bool is_choosy = round < budget.least_rounds / 2 + 1 || draws_.uniform() < 0.5;
-      for (int k = 0; k < (is_choosy ? budget.trials : budget.trials / 6); ++k) {
-        trial.values = base;
-        draws_.draw(chosen, is_fresh ? of_data_ : of_best_, trial.values);
-        descent_.project(sample_, trial);
-        if (trial.misfit < best.misfit) best = trial;
-      }
-      if (!std::isfinite(best.misfit)) continue;
-      descent_.minimise(sample_, Precision::rough, best);
-      if (std::isfinite(best.misfit)) keep(best);
+      const bool is_choosy = round < 3 || draws_.uniform() < 0.5;
+      play_round(is_choosy ? budget.trials : budget.trials / 6, start, open);
     }
     if (found_.empty()) return {};
     // Within ten variances of the best, or as near as the means' own error may bring them.
@@ -85,25 +73,77 @@ class Search {
   }
 
  private:
-  ParameterSet choose(int round, ParameterSet open) {
-    const std::vector<ParameterSet>& groups = rules_.groups;
-    const std::size_t turn = static_cast<std::size_t>(round) % (groups.size() + 2);
-    ParameterSet chosen = 0;
-    if (turn == 0 || std::bitset<64>(open).count() <= 2) return open;
-    if (groups.size() > 1 && turn <= groups.size()) {
-      chosen = groups[turn - 1];
-    } else if (groups.size() > 2) {
-      for (int k = 0; k < 2; ++k) {
-        chosen |=
-            groups[static_cast<std::size_t>(draws_.uniform() * static_cast<double>(groups.size()))];
-      }
-    } else if (turn > groups.size()) {
-      for (int j = 0; j < problem_.count; ++j) chosen |= draws_.uniform() < 0.6 ? only(j) : 0;
-    }
-    return (chosen & open) != 0 ? chosen & open : open;
+  bool is_settled() const {
+    if (is_explained_ && meetings_ >= 2) return true;
+    // Without noise, or with a formula that is not quite right, residuals always show a pattern.
+    return fresh_meetings_ >= 4 && found_.front().misfit < 0.1 * spread_ && !cancels_;
   }
 
-  void keep(const Candidate& candidate) {
+  void play_round(int trials, const Numbers& start, ParameterSet open) {
+    const ParameterSet chosen = choose(open);
+    const bool is_fresh = chosen == 0;
+    const bool uses_data = is_fresh || failures_ >= rules_.groups.size();
+    Candidate best{start};
+    Candidate trial;
+    for (int k = 0; k < trials; ++k) {
+      trial.values = is_fresh ? start : current_.values;
+      draws_.draw(is_fresh ? open : chosen, uses_data ? of_data_ : of_current_, trial.values);
+      descent_.project(sample_, trial);
+      if (trial.misfit < best.misfit) best = trial;
+    }
+    ++failures_;
+    ++turn_;
+    if (!std::isfinite(best.misfit)) return;
+    descent_.minimise(sample_, Precision::rough, best);
+    if (!std::isfinite(best.misfit)) return;
+    if (is_fresh || best.misfit < (1.0 - 1e-3) * current_.misfit) adopt(best);
+    keep(best, is_fresh);
+  }
+
+  /// What to redraw of the current minimum; nothing to start afresh.
+  ParameterSet choose(ParameterSet open) {
+    const std::vector<ParameterSet>& groups = rules_.groups;
+    const std::size_t count = groups.size();
+    const std::size_t patience = count > 1 ? 2 * count - 1 : 1;
+    if (found_.empty() || failures_ >= patience || std::bitset<64>(open).count() <= 2) return 0;
+    ParameterSet chosen = 0;
+    if (count <= 1) {
+      for (int j = 0; j < problem_.count; ++j) chosen |= draws_.uniform() < 0.6 ? only(j) : 0;
+    } else {
+      chosen = groups[turn_ % count];
+      const auto other =
+          1 + static_cast<std::size_t>(draws_.uniform() * static_cast<double>(count - 1));
+      if (failures_ >= count && count > 2) chosen |= groups[(turn_ + other) % count];
+    }
+    return chosen & open;
+  }
+
+  void adopt(const Candidate& candidate) {
+    current_ = candidate;
+    failures_ = 0;
+    find_residuals(candidate);
+    point_at_residuals(of_current_);
+    if (rules_.waves == 1) of_current_.cycles = of_data_.cycles;
+    if (rules_.waves > 1) of_current_.cycles = find_cycles(means_.x, residuals_, means_.w).cycles;
+  }
+
+  void find_residuals(const Candidate& candidate) {
+    descent_.jacobian().values(candidate.values.data(), means_.x.data(), means_.size(),
+                               residuals_.data());
+    for (std::size_t i = 0; i < means_.size(); ++i) residuals_[i] = means_.y[i] - residuals_[i];
+  }
+
+  /// Whether terms far larger than y cancel, as when two peaks merge to imitate a third shape.
+  bool has_cancelling_terms(const Candidate& candidate) const {
+    for (int k = 0; k < problem_.linear_count; ++k) {
+      const double size =
+          std::abs(candidate.values[problem_.order[k]]) * descent_.triangle().norm[k];
+      if (size > 1.5 * sample_.y_norm) return true;
+    }
+    return false;
+  }
+
+  void keep(const Candidate& candidate, bool is_fresh) {
     // Rough descents to one minimum end this near to each other.
     const double slack = 1e-4 * candidate.misfit + 1e-13 * sample_.y_norm;
     auto place = found_.begin();
@@ -111,18 +151,17 @@ class Search {
     const bool is_best = place == found_.begin();
     if (place != found_.end() && place->misfit <= candidate.misfit + slack) {
       meetings_ += is_best ? 1 : 0;
+      fresh_meetings_ += is_best && is_fresh ? 1 : 0;
       return;
     }
     found_.insert(place, candidate);
     if (found_.size() > kMostFinalists) found_.pop_back();
     if (!is_best) return;
     meetings_ = 1;
-    descent_.jacobian().values(candidate.values.data(), means_.x.data(), means_.size(),
-                               residuals_.data());
-    for (std::size_t i = 0; i < means_.size(); ++i) residuals_[i] = means_.y[i] - residuals_[i];
-    point_at_residuals(of_best_);
-    if (rules_.waves > 0) of_best_.cycles = find_cycles(means_.x, residuals_, means_.w).cycles;
-    is_explained_ = looks_like_noise(candidate.misfit);
+    fresh_meetings_ = is_fresh ? 1 : 0;
+    find_residuals(candidate);
+    cancels_ = rules_.groups.size() > 1 && has_cancelling_terms(candidate);
+    is_explained_ = !cancels_ && looks_like_noise(candidate.misfit);
   }
 
   void point_at_residuals(Hints& hints) const {
@@ -156,10 +195,16 @@ class Search {
   Draws draws_;
   std::vector<double> residuals_;
   Hints of_data_;
-  Hints of_best_;
+  Hints of_current_;
+  Candidate current_{};
+  std::size_t failures_ = 0;  // to improve on it
+  std::size_t turn_ = 0;
   std::vector<Candidate> found_;  // distinct minima, the lowest first
   int meetings_ = 0;              // with the lowest
+  int fresh_meetings_ = 0;
+  bool cancels_ = false;
   bool is_explained_ = false;
+  double spread_ = 0.0;  // the misfit of the median
 };
 
 }  // namespace
