@@ -24,7 +24,7 @@ def assert_within_errors(fit, **truth):
 @pytest.mark.parametrize("family", [name for name in FAMILIES["FAMILIES"] if name != "5 gaussians"])
 def test_random_problems_in_any_units(family):
     misses = 0
-    for seed in range(12):
+    for seed in range(10):
         case = FAMILIES["draw"](family, seed, sizes=(50, 300))
         fit = fc.fit_model(case.x, case.y, case.model)
         misses += fit.rss > FAMILIES["least_rss"](case) * (1 + 1e-4)

@@ -18,6 +18,13 @@ struct Run {
 
 }  // namespace
 
+double value_at_share(std::vector<double> values, double share) {
+  const auto at =
+      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), at, values.end());
+  return *at;
+}
+
 Cells gather_cells(const core::Points& rows, std::size_t even, std::size_t extra) {
   const std::size_t n = rows.size();
   const double level = rows.y[n / 2];
@@ -53,11 +60,16 @@ Cells gather_cells(const core::Points& rows, std::size_t even, std::size_t extra
   if (even + extra >= n) even = n;
   std::vector<Run> runs;
   runs.reserve(even + extra);
-  for (std::size_t k = 1, begin = 0; k <= even; ++k) {
-    const std::size_t end = first_of(k * n / even);
+  const auto cut_before = [&](std::size_t row) {
+    const std::size_t begin = runs.empty() ? 0 : runs.back().end;
+    const std::size_t end = first_of(row);
     if (end > begin) runs.push_back(make_run(begin, end));
-    begin = end;
-  }
+  };
+  // The ends, where a formula is likeliest to blow up, get cells of their own.
+  cut_before(std::upper_bound(rows.x.begin(), rows.x.end(), rows.x.front()) - rows.x.begin());
+  for (std::size_t k = 1; k < even; ++k) cut_before(k * n / even);
+  cut_before(n - 1);
+  cut_before(n);
   if (even < n) {
     std::make_heap(runs.begin(), runs.end());
     while (runs.size() < even + extra && runs.front().excess > -HUGE_VAL) {

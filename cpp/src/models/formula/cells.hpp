@@ -17,13 +17,16 @@ struct Cells {
 /// `extra` more where y varies by more than its noise. Rows of one x stay together.
 Cells gather_cells(const core::Points& rows, std::size_t even, std::size_t extra);
 
+/// The value with this share of at least one below it.
+double value_at_share(std::vector<double> values, double share);
+
 struct Spectrum {
   std::vector<double> cycles;  // over the range of x, of the highest peaks, the highest first
   double fastest = 0.0;  // of the peaks that stand out from the noise, and are no mere leakage
 };
 
-/// The periodogram of y at ascending x, less its straight line, up to the Nyquist frequency of the
-/// usual spacing.
+/// The periodogram of y at ascending x, less its straight line, up to the frequency that x
+/// resolves.
 Spectrum find_cycles(const std::vector<double>& x, const std::vector<double>& y,
                      const std::vector<double>& w);
 

@@ -135,9 +135,13 @@ class Solve {
       core::sort_rows({sorted.x.data(), sorted.y.data(), sorted.w.data(), sorted.size()});
     }
     for (double& w : sorted.w) w *= sample_.w_scale;
-    for (const Candidate& finalist :
-         search(*problem_, rules, sorted, sample_.y_norm, start_, open, descent_)) {
-      descend_from(finalist);
+    // Coarse means can favour a curve that fails between them.
+    for (const std::size_t fineness : {1, 16}) {
+      for (const Candidate& finalist :
+           search(*problem_, rules, sorted, sample_.y_norm, start_, open, fineness, descent_)) {
+        descend_from(finalist);
+      }
+      if (converged_) break;
     }
     for (int round = 0; converged_ && round < 8; ++round) {
       if (!place_jumps(*problem_, rules, sorted, sample_, triangle_, descent_, best_)) break;

@@ -14,13 +14,8 @@ constexpr double kMostSteps = 1 << 21;
 // A noise peak is this many times the median power with a chance of 2^-20.
 constexpr double kStandsOut = 20.0;
 
-double median_of(std::vector<double> values) {
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
-/// The steps of an even grid over the range that resolves the usual spacing.
+/// The steps of an even grid over the range that resolves the closer spacings. Uneven x
+/// can tell frequencies apart well beyond the Nyquist frequency of their mean spacing.
 double grid_steps(const std::vector<double>& x) {
   std::vector<double> gaps;
   gaps.reserve(x.size());
@@ -28,7 +23,7 @@ double grid_steps(const std::vector<double>& x) {
     if (x[i] > x[i - 1]) gaps.push_back(x[i] - x[i - 1]);
   }
   const double most = std::min(kMostSteps, 64.0 * static_cast<double>(gaps.size()));
-  return std::min(std::round((x.back() - x.front()) / median_of(gaps)), most);
+  return std::min(std::round((x.back() - x.front()) / value_at_share(std::move(gaps), 0.25)), most);
 }
 
 }  // namespace
@@ -76,7 +71,7 @@ Spectrum find_cycles(const std::vector<double>& x, const std::vector<double>& y,
         transform[k].real() * transform[k].real() + transform[k].imag() * transform[k].imag();
   }
 
-  const double threshold = kStandsOut * median_of(power);
+  const double threshold = kStandsOut * value_at_share(power, 0.5);
   const auto strongest = std::max_element(power.begin(), power.end()) - power.begin();
   const auto is_faint = [&](double value) { return value < 0.1 * power[strongest]; };
   const auto lobe = std::find_if(power.begin() + strongest, power.end(), is_faint) - power.begin();

@@ -43,9 +43,7 @@ class Search {
         descent_(descent),
         draws_(problem, rules, means_.x, means_.y[core::largest_y(means_)]),
         residuals_(means_.y) {
-    const auto middle = residuals_.begin() + static_cast<std::ptrdiff_t>(residuals_.size() / 2);
-    std::nth_element(residuals_.begin(), middle, residuals_.end());
-    const double median = *middle;
+    const double median = value_at_share(means_.y, 0.5);
     for (std::size_t i = 0; i < means_.size(); ++i) residuals_[i] = means_.y[i] - median;
     point_at_residuals(of_data_);
     spread_ = y_norm * std::sqrt(of_data_.cumulative.back());
@@ -211,12 +209,12 @@ class Search {
 
 std::vector<Candidate> search(const Problem& problem, const Rules& rules, const core::Points& rows,
                               double y_norm, const Numbers& start, ParameterSet open,
-                              Descent& descent) {
+                              std::size_t fineness, Descent& descent) {
   const Budget budget(problem.free_count() - problem.linear_count);
   Spectrum spectrum = rules.waves > 0 ? find_cycles(rows.x, rows.y, rows.w) : Spectrum{};
   const auto for_waves = static_cast<std::size_t>(kCellsPerCycle * spectrum.fastest);
   const std::size_t even = std::max({budget.cells, for_waves, 2 * problem.order.size()});
-  const Cells cells = gather_cells(rows, even, budget.cells);
+  const Cells cells = gather_cells(rows, fineness * even, fineness * budget.cells);
   return Search(problem, rules, cells, y_norm, descent)
       .run(budget, start, open, std::move(spectrum.cycles));
 }

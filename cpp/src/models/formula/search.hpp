@@ -9,10 +9,10 @@ namespace fastcurve::formula {
 
 /// The best minima on cell means of these rows, which are sorted by x and have weights near 1: the
 /// lowest, then any that the means cannot tell from it. The parameters outside `open` start from
-/// `start`. Empty if no trial is finite.
+/// `start`. `fineness` multiplies the number of cells. Empty if no trial is finite.
 std::vector<Candidate> search(const Problem& problem, const Rules& rules, const core::Points& rows,
                               double y_norm, const Numbers& start, ParameterSet open,
-                              Descent& descent);
+                              std::size_t fineness, Descent& descent);
 
 /// Moves each threshold of a comparison, in which the formula has no slope, to its best place
 /// between two of the same rows. Returns whether any moved.
