@@ -247,5 +247,9 @@ def test_bad_options_are_named(options, error, words):
 def test_data_that_no_parameters_fit_is_refused():
     with pytest.raises(ValueError, match="3 free parameters needs at least as many points, got 2"):
         fc.fit_model([1, 2], [1, 2], DECAY)
+    with pytest.raises(ValueError, match="at least 2 distinct x"):
+        fc.fit_model(np.ones(60), Y, DECAY)
+    with pytest.raises(ValueError, match="'b' is too small for double precision"):
+        fc.fit_model(X * 1e150, Y * 1e-300, "a + b * x")
     with pytest.raises(ValueError, match="not finite at every x"):
         fc.fit_model(X, Y, "a * log(-1 - x)")

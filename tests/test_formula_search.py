@@ -45,6 +45,18 @@ def test_a_frequency_is_found_and_no_alias(w):
     assert_within_errors(fit, a=2, w=w, p=0.9, c=1)
 
 
+def test_uneven_x_shows_a_wave_beyond_the_nyquist_frequency_of_its_mean_spacing():
+    x = np.random.default_rng(0).uniform(0, 100, 100)
+    fit = fc.fit_model(x, np.sin(2 * np.pi * x / 1.3) + noise(0.2, 100), "sine")
+    assert_within_errors(fit, period=1.3, amplitude=1)
+
+
+def test_a_power_that_only_the_first_rows_show_is_found():
+    x = np.r_[0.001, 0.0015, np.linspace(0.012, 1, 298)] * 1e-10
+    y = (x / x[0]) ** -1.5 + noise(0.1, 300)
+    assert_within_errors(fc.fit_model(x, y, "power"), exponent=-1.5)
+
+
 def test_detail_far_finer_than_the_range_is_found():
     x = np.linspace(0, 1, 30_000)
     peak = 5 * np.exp(-0.5 * ((x - 0.3333) / 2e-4) ** 2) + noise(1, len(x))

@@ -30,6 +30,10 @@ class Solve {
       refuse<Undetermined>("a formula with ", problem_->free_count(),
                            " free parameters needs at least as many points, got ", seen.n);
     }
+    if (seen.x.lower == seen.x.upper && problem_->free_count() > 1) {
+      refuse<Undetermined>(
+          "a formula with several parameters needs at least 2 distinct x values, got 1");
+    }
     domain_ = domain.value_or(seen.x);
     start_[problem_->count] = domain_.lower;  // x0, if there is one
 
@@ -71,6 +75,11 @@ class Solve {
                   problem.nonlinear);
     }
     if (!converged_) refuse_failure();
+    for (int k = 0; k < problem.linear_count && sample_.y_norm > 0.0; ++k) {
+      if (sample_.y_norm / triangle_.norm[k] > 1e-318) continue;
+      refuse<Undetermined>("the parameter '", problem.formula.names()[problem.order[k]],
+                           "' is too small for double precision; rescale or shift x or y");
+    }
     const bool turned = keep_signs(problem, sample_, descent_, best_);
     if (follow_conventions(problem, best_.values) || turned) {
       Candidate same = best_;

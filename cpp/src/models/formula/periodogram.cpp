@@ -89,6 +89,7 @@ Spectrum find_cycles(const std::vector<double>& x, const std::vector<double>& y,
     const double leakage = power[strongest] * std::min(1.0, width * width / (distance * distance));
     if (power[k] > threshold + leakage) found.fastest = peaks.back().second;
   }
+  if (power.back() > power[power.size() - 2]) peaks.emplace_back(-power.back(), 0.5 * steps - 0.25);
   const std::size_t kept = std::min(kMostPeaks, peaks.size());
   std::partial_sort(peaks.data(), peaks.data() + kept, peaks.data() + peaks.size());
   for (std::size_t k = 0; k < kept; ++k) found.cycles.push_back(peaks[k].second);

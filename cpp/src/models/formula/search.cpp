@@ -210,7 +210,10 @@ class Search {
 std::vector<Candidate> search(const Problem& problem, const Rules& rules, const core::Points& rows,
                               double y_norm, const Numbers& start, ParameterSet open,
                               std::size_t fineness, Descent& descent) {
-  const Budget budget(problem.free_count() - problem.linear_count);
+  // A divisor of three terms or more has many shallow minima, where a pole meets a zero.
+  const bool has_poles = std::any_of(rules.rules.begin(), rules.rules.end(),
+                                     [](const Rule& rule) { return rule.members >= 3; });
+  const Budget budget(problem.free_count() - problem.linear_count + (has_poles ? 1 : 0));
   Spectrum spectrum = rules.waves > 0 ? find_cycles(rows.x, rows.y, rows.w) : Spectrum{};
   const auto for_waves = static_cast<std::size_t>(kCellsPerCycle * spectrum.fastest);
   const std::size_t even = std::max({budget.cells, for_waves, 2 * problem.order.size()});
