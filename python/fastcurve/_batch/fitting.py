@@ -112,8 +112,11 @@ def bound_options(method: Any, args: tuple[Any, ...], options: dict[str, Any]) -
         known = sorted(function.__name__ for function in (*METHODS, fit_median_spline))
         raise TypeError(f"method must be one of the functions {', '.join(known)}; got {method!r}")
     required, defaults = _parameters(method)
-    if len(args) == len(required) and options.keys() <= defaults.keys():  # `bind` is slow
-        return dict(zip(required, args, strict=True)) | defaults | options
+    own = defaults | options
+    if len(args) == len(required) and len(own) == len(defaults):  # `bind` is slow
+        for position, name in enumerate(required):
+            own[name] = args[position]
+        return own
     try:
         _, _, *given = (
             inspect.signature(method).bind(None, None, *args, **options).arguments.items()
@@ -141,6 +144,24 @@ def fit_bound(
     given_axis: Axis | None = None,
 ) -> Batch:
     """`own` is from `bound_options`, and is used up. With `given_axis`, x is in its numbers."""
+    if progress is False or not flag(progress, "progress"):
+        return _fit(method, x, y, own, axis, groups, None, given_axis)
+    with needs("progress"):
+        from tqdm.auto import tqdm
+    with tqdm(unit="fit") as bar:
+        return _fit(method, x, y, own, axis, groups, bar, given_axis)
+
+
+def _fit(
+    method: Callable[..., Fit],
+    x: Any,
+    y: Any,
+    own: dict[str, Any],
+    axis: int,
+    groups: Any,
+    bar: Any,
+    given_axis: Axis | None,
+) -> Batch:
     nan_policy = own.pop("nan_policy")
     reading = own.pop("weights", None), own.pop("sigma", None), nan_policy, own.pop("time_unit")
     labels = None
@@ -158,23 +179,21 @@ def fit_bound(
         layout = Layout(labels.keys.shape, 0, keys)
     x_axis = given_axis or x_axis
 
-    def fit(report: Callable[[int], object] | None) -> Batch:
-        if method is fit_median_spline:
-            core, fits = fit_median_splines(data, labels, x_axis, own, report)
-            return Batch(core, MedianSplineFit, x_axis, layout, fits)
-        build, result = METHODS[method]
-        shared = shared_options(x_axis, own.pop("robust"), own.pop("quantile"), own.pop("noise"))
-        rows = None if labels is None else labels.rows
-        core = _core.fit_batch(build(x_axis, shared, **own), data, rows, report)
-        one_degree = method is fit_polynomial and not isinstance(own["degree"], str)
-        return (PolynomialBatch if one_degree else Batch)(core, result, x_axis, layout)
+    report = None if bar is None else _reporter(bar, math.prod(layout.shape))
+    if method is fit_median_spline:
+        core, fits = fit_median_splines(data, labels, x_axis, own, report)
+        return Batch(core, MedianSplineFit, x_axis, layout, fits)
+    build, result = METHODS[method]
+    shared = shared_options(x_axis, own.pop("robust"), own.pop("quantile"), own.pop("noise"))
+    rows = None if labels is None else labels.rows
+    core = _core.fit_batch(build(x_axis, shared, **own), data, rows, report)
+    one_degree = method is fit_polynomial and not isinstance(own["degree"], str)
+    return (PolynomialBatch if one_degree else Batch)(core, result, x_axis, layout)
 
-    if not flag(progress, "progress"):
-        return fit(None)
-    with needs("progress"):
-        from tqdm.auto import tqdm
-    with tqdm(total=math.prod(layout.shape), unit="fit") as bar:
-        return fit(lambda done: bar.update(done - bar.n))
+
+def _reporter(bar: Any, total: int) -> Callable[[int], object]:
+    bar.reset(total)
+    return lambda done: bar.update(done - bar.n)
 
 
 def _also_masked(y: Any, rows: Mask, omit: bool) -> Any:

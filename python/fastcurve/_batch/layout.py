@@ -2,7 +2,8 @@
 
 import math
 import operator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from .._output.storage import State
 from .keys import Keys
 
 
-class Layout(NamedTuple):
+@dataclass(slots=True)
+class Layout:
     shape: tuple[int, ...]
     along: int = 0  # the axis of y along which a series ran; not negative
     keys: Keys | None = None

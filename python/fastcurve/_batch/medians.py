@@ -1,6 +1,7 @@
 """A batch of median splines, which have no model in the core and so are fitted in a loop."""
 
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from .._fits.fit import Fit
 from .._fits.median_spline import fit_median_spline
 from .._fits.method import shared_options
 from .._fits.polynomial import polynomial_model
+from .._input.arrays import Array
 from .._input.axis import Axis
-from .._input.grid import filled, select
+from .._input.grid import filled
 from .._input.labels import Labels
 from .._input.rows import Data
 from .keys import group_of_rows
@@ -34,9 +36,7 @@ def fit_median_splines(
 
     fits: list[Fit | None] = [None] * len(n)
     reasons = [""] * len(n)
-    for series, (x, y, _, _, mask, _) in enumerate(_each_series(data, labels)):
-        if mask is not None:
-            x, y = x[~mask], y[~mask]
+    for series, (x, y) in enumerate(_each_series(data, labels)):
         try:
             fits[series] = fit = fit_median_spline(x, y, nan_policy="omit", **options)
             fit._axis = axis
@@ -47,11 +47,13 @@ def fit_median_splines(
     return joined(fits, reasons, n.tolist(), []), fits
 
 
-def _each_series(data: Data, labels: Labels | None) -> Iterator[Data]:
-    if labels is None:
-        data = filled(data)
-        return (select(data, index) for index in np.ndindex(data[1].shape[:-1]))
-    groups = group_of_rows(labels)
-    order = np.argsort(groups, kind="stable")
-    starts = np.searchsorted(groups[order], np.arange(len(labels.keys)))
-    return (select(data, rows) for rows in np.split(order, starts)[1:])
+def _each_series(data: Data, labels: Labels | None) -> Iterator[tuple[Array, Array]]:
+    x, y, _, _, mask, _ = filled(data)
+    indices: Iterable[Any] = itertools.product(*map(range, y.shape[:-1]))
+    if labels is not None:
+        groups = group_of_rows(labels)
+        order = np.argsort(groups, kind="stable")
+        indices = np.split(order, np.searchsorted(groups[order], np.arange(len(labels.keys))))[1:]
+    if mask is None:
+        return ((x[i], y[i]) for i in indices)
+    return ((x[i][~mask[i]], y[i][~mask[i]]) for i in indices)

@@ -28,7 +28,7 @@ struct BatchContents {
   bool common_names = true;
 
   std::unique_ptr<Accelerator> accelerator;
-  std::vector<Arena> arenas;
+  Arenas arenas;
   std::optional<HeldRows> held;
   std::vector<HeldRows::Entry> untested;  // by series
 };

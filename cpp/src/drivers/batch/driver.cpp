@@ -58,11 +58,10 @@ void accelerate(const SeriesReader& reader, BatchContents& batch, Tally& tally) 
   std::vector<std::vector<BatchContents::Member>> declined(tasks);
   std::vector<std::vector<HeldRows::Entry>> untested(tasks);
   const HeldRows& held = batch.held.emplace(reader);
-  batch.arenas.resize(tasks);
   const std::size_t width = batch.names.size();
   double* parameters = accelerator.parameters().get();
   parallel_for(tasks, threads, [&](std::size_t task) {
-    Arena& arena = batch.arenas[task];
+    Arena& arena = batch.arenas.borrow();
     const auto sort_out = [&](const Block& block) {
       const std::size_t before = declined[task].size();
       for (std::size_t s = 0; s < block.count; ++s) {
@@ -79,6 +78,7 @@ void accelerate(const SeriesReader& reader, BatchContents& batch, Tally& tally) 
     };
     accelerator.fit_blocks(reader, blocks * task / tasks, blocks * (task + 1) / tasks, arena,
                            sort_out);
+    batch.arenas.give_back(arena);
   });
   batch.members = joined_by_series(declined);
   batch.untested = joined_by_series(untested);

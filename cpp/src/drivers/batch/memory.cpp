@@ -30,11 +30,24 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
 double* Arena::room(std::size_t most) {
   constexpr std::size_t kLargeChunk = kLargePage / sizeof(double);
   if (most > left_) {
-    const std::size_t size = std::max(most, 16 * total_ < kLargeChunk ? total_ : 2 * kLargeChunk);
+    const std::size_t size = std::max(most, 2 * total_ < kLargeChunk ? total_ : 2 * kLargeChunk);
     next_ = chunks_.emplace_back(uninitialised<double>(size)).get();
     total_ += left_ = size;
   }
   return next_;
+}
+
+Arena& Arenas::borrow() {
+  const std::scoped_lock lock(mutex_);
+  if (idle_.empty()) return all_.emplace_back();
+  Arena& arena = *idle_.back();
+  idle_.pop_back();
+  return arena;
+}
+
+void Arenas::give_back(Arena& arena) {
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(&arena);
 }
 
 double* Arena::take(std::size_t size) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <list>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 namespace fastcurve::core {
@@ -31,6 +33,18 @@ class Arena {
   std::size_t total_ = 0;
   std::size_t left_ = 0;
   double* next_ = nullptr;
+};
+
+/// As many as are in use at once, so that few pages are left half full.
+class Arenas {
+ public:
+  Arena& borrow();
+  void give_back(Arena& arena);
+
+ private:
+  std::mutex mutex_;
+  std::list<Arena> all_;
+  std::vector<Arena*> idle_;
 };
 
 }  // namespace fastcurve::core

@@ -23,6 +23,7 @@ struct BatchTask : Panels {
   bool omit_nan;
   NoiseCheck noise;
   const std::size_t* order;  // (rows): by ascending x, if all series share x; else null
+  bool rising;               // all series share an x that strictly ascends
   Sharing sharing;
 };
 

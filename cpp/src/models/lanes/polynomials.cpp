@@ -35,18 +35,6 @@ const double* chebyshev_nodes(int degree) {
   return kByDegree[degree].data();
 }
 
-/// The rows by ascending x, with NaN last; empty if they are so already.
-std::vector<std::size_t> order_of(const Column& column) {
-  std::vector<double> buffer(column.size);
-  const double* x = read(column, 0, column.size, buffer.data());
-  const auto before = [](double a, double b) { return a < b || (std::isnan(b) && !std::isnan(a)); };
-  if (std::is_sorted(x, x + column.size, before)) return {};
-  std::vector<std::size_t> order(column.size);
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](auto a, auto b) { return before(x[a], x[b]); });
-  return order;
-}
-
 /// One of simd::BatchOutput::designs.
 struct SavedDesign {
   static std::size_t size(int terms) { return terms * (terms + 7) / 2 + 2; }
@@ -114,8 +102,22 @@ PolynomialLanes::PolynomialLanes(const PolynomialModel& model, const SeriesReade
       curves_(uninitialised<double>(reader.size() * (terms_ + 2))),
       designs_(uninitialised<const double*>(reader.size())) {
   if (noise_ == simd::kTestedNoise && reader.shares(&Series::Dimension::x)) {
-    order_ = order_of(reader.data().x);
+    sort_shared(reader.data().x);
   }
+}
+
+// NaN goes last.
+void PolynomialLanes::sort_shared(const Column& column) {
+  std::vector<double> buffer(is_plain(column) ? 0 : column.size);
+  const double* x = read(column, 0, column.size, buffer.data());
+  const double* end = x + column.size;
+  rising_ = std::adjacent_find(x, end, [](double a, double b) { return !(a < b); }) == end;
+  if (rising_) return;
+  order_.resize(column.size);
+  std::iota(order_.begin(), order_.end(), 0);
+  std::sort(order_.begin(), order_.end(), [x](std::size_t a, std::size_t b) {
+    return x[a] < x[b] || (std::isnan(x[b]) && !std::isnan(x[a]));
+  });
 }
 
 double PolynomialLanes::nanoseconds(const SeriesReader& reader) const {
@@ -142,6 +144,7 @@ void PolynomialLanes::fit_blocks(const SeriesReader& reader, std::size_t begin, 
                          reader.data().omit_nan,
                          noise_,
                          order_.empty() ? nullptr : order_.data(),
+                         rising_,
                          sharing};
     if (const std::size_t size = kernels.scratch_size(terms_, task.rows); size > scratch_size) {
       scratch.reset(new double[size]);

@@ -30,6 +30,7 @@ class PolynomialLanes final : public Accelerator {
   simd::NewtonForm form(std::size_t series) const;
 
  private:
+  void sort_shared(const Column& column);
   const double* curve(std::size_t series) const { return curves_.get() + series * (terms_ + 2); }
 
   PolynomialModel model_;
@@ -37,6 +38,7 @@ class PolynomialLanes final : public Accelerator {
   Weighting weighting_;
   simd::NoiseCheck noise_;
   std::vector<std::size_t> order_;  // of a shared x, unless it ascends or does not matter
+  bool rising_ = false;
   // As in simd::BatchOutput.
   std::shared_ptr<double[]> coef_;
   std::shared_ptr<double[]> curves_;

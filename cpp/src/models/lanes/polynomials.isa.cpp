@@ -55,7 +55,7 @@ void fit_with_own_designs(Design<Fixed>& own, const BatchTask& task, std::size_t
     const LaneReader y(task.y, first, count);
     LaneFit<Fixed> fit(own, x, y);
     trusted = fit.solve(first_pass(own, y)) * (1.0 - done) * (1.0 - too_few);
-    const auto rising = [&] { return ascending(own, x, task.order); };
+    const auto rising = [&] { return task.rising ? splat(1.0) : ascending(own, x, task.order); };
     fit.save(trusted, fit.untested(trusted, task, rising), count, out, first);
   }
   for (int l = 0; l < count; ++l) {

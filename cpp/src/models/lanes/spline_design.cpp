@@ -119,7 +119,8 @@ std::size_t SharedSpline::cell_of(std::size_t piece) const {
 
 // The B-splines add up to 1, so differences serve, and a level curve comes out exactly so.
 template <int Fixed>
-void SharedSpline::taylor(const double* result, std::size_t piece, double* out) const {
+inline auto SharedSpline::taylor(const double* result, std::size_t piece) const {
+  std::array<double, (Fixed > 0 ? Fixed : kMostWidth)> out{};
   const int width = Fixed > 0 ? Fixed : width_;
   const double* coef = result + cell_of(piece);
   const double* powers = &pieces_.coef[piece * width * width];
@@ -128,12 +129,15 @@ void SharedSpline::taylor(const double* result, std::size_t piece, double* out) 
     for (int k = 0; k < width; ++k) out[k] += (coef[j] - coef[0]) * powers[j * width + k];
   }
   out[0] = out[0] + coef[0] + result[size_];
+  return out;
 }
 
 std::shared_ptr<const Curve> SharedSpline::curve(const double* result) const {
   Pieces own{pieces_.degree, pieces_.breaks, pieces_.origins, {}, pieces_.scale};
   own.coef.resize(own.origins.size() * width_);
-  for (std::size_t p = 0; p < own.origins.size(); ++p) taylor<0>(result, p, &own.coef[p * width_]);
+  for (std::size_t p = 0; p < own.origins.size(); ++p) {
+    std::copy_n(taylor<0>(result, p).begin(), width_, &own.coef[p * width_]);
+  }
   return std::make_shared<PiecewisePolynomial>(std::move(own), pattern_->curve()->domain());
 }
 
@@ -143,8 +147,7 @@ void SharedSpline::evaluate_as(const double* result, const double* x, const std:
   const int degree = (Fixed > 0 ? Fixed : width_) - 1;
   for (std::size_t i = 0; i < n;) {
     const std::uint32_t piece = pieces[i];
-    BandRow coef{};
-    taylor<Fixed>(result, piece, coef.data());
+    const auto coef = taylor<Fixed>(result, piece);
     do {
       const double u = (x[i] - pieces_.origins[piece]) * pieces_.scale;
       double value = coef[degree];

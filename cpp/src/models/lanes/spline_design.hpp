@@ -34,7 +34,7 @@ class SharedSpline {
   /// The first B-spline that reaches a piece; the outer pieces continue their neighbours.
   std::size_t cell_of(std::size_t piece) const;
   template <int Fixed>
-  void taylor(const double* result, std::size_t piece, double* out) const;
+  auto taylor(const double* result, std::size_t piece) const;
   template <int Fixed>
   void evaluate_as(const double* result, const double* x, const std::uint32_t* pieces,
                    std::size_t n, double* out) const;
