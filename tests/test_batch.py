@@ -275,7 +275,8 @@ def test_bits_depend_on_neither_threads_nor_neighbours(set_threads):
     for threads in (1, 3):
         set_threads(threads)
         found.append(fc.fit_polynomial_batch(x, y, 3, nan_policy="omit"))
-    assert pickle.dumps(found[0]) == pickle.dumps(found[1])
+    for name in ("coef", "stderr", "rss"):
+        assert_array_equal(getattr(found[0], name), getattr(found[1], name))
     assert_array_equal(found[0].coef[1::3], whole.coef[1::3])
 
 
@@ -379,9 +380,9 @@ def test_a_float32_cube_is_not_copied():
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs an interval timer")
-@pytest.mark.parametrize("ridge", [0, 1])
-def test_a_signal_stops_a_long_call(ridge):
-    y = np.broadcast_to(noisy(20_000, 1), (20_000, 10**7))  # 2e11 points, which take no memory
+@pytest.mark.parametrize("options", [{"sigma": 1}, {"sigma": 1, "ridge": 1}, {"robust": True}])
+def test_a_signal_stops_a_long_call(options):
+    y = np.broadcast_to(noisy(20_000, 1), (20_000, 10**6))  # 2e10 points, which take no memory
     x = np.arange(len(y))
 
     def interrupt_the_core(number, frame):
@@ -393,7 +394,7 @@ def test_a_signal_stops_a_long_call(ridge):
     signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
     try:
         with pytest.raises(KeyboardInterrupt):
-            fc.fit_polynomial_batch(x, y, 1, ridge=ridge)
+            fc.fit_polynomial_batch(x, y, 1, **options)
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, before)

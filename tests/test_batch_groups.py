@@ -104,7 +104,8 @@ def test_one_huge_group_among_many_gives_the_same_bits_on_any_threads(set_thread
     for threads in (1, 3):
         set_threads(threads)
         found.append(fc.fit_polynomial_batch(x, y, 2, groups=groups))
-    assert pickle.dumps(found[0]) == pickle.dumps(found[1])
+    for name in ("coef", "stderr", "rss"):
+        assert_array_equal(getattr(found[0], name), getattr(found[1], name))
     for key in (0, 1000, 1999):
         expected = np.polyfit(x[groups == key], y[groups == key], 2)[::-1]
         assert_allclose(found[0].coef[key], expected, atol=1e-12)

@@ -1,5 +1,7 @@
 """The xarray adapter."""
 
+import pickle
+
 import dask
 import numpy as np
 import pandas as pd
@@ -161,7 +163,7 @@ def test_any_method_gives_fitted_values_shaped_like_the_data(method, options, ov
     with dask.config.set(scheduler=refuse_to_compute):
         result = fit(method, data.chunk(lat=2, t=10) if lazy else data, "t", **options)
     assert (result.fitted.chunks is not None) == lazy
-    result = result.compute()
+    result = pickle.loads(pickle.dumps(result)).compute()
     assert result.fitted.dims == data.dims
     xr.testing.assert_identical(result.fitted.t.reset_coords(drop=True), data.t)
     assert (result.ok.sum(), result.fitted[0, :, 0].count()) == (11, 0)

@@ -12,15 +12,6 @@ namespace {
 constexpr double kNanosecondsPerRowOfTable = 50.0;
 constexpr double kNanosecondsPerUncertainty = 5e3;
 
-/// Null if the series has no entry in this ascending list.
-template <class Entry>
-const Entry* entry_of(const std::vector<Entry>& entries, std::size_t series) {
-  if (series < entries.size() && entries[series].series == series) return &entries[series];
-  const auto found = std::partition_point(
-      entries.begin(), entries.end(), [&](const Entry& entry) { return entry.series < series; });
-  return found != entries.end() && found->series == series ? &*found : nullptr;
-}
-
 /// Writes one number for each of the fit's parameters into a row of a table, and NaN elsewhere.
 void write_row(const BatchContents& batch, const Fit* fit, const std::vector<double>& values,
                double* row) {
@@ -87,7 +78,7 @@ Batch::Batch(const std::vector<Outcome>& outcomes, const std::vector<std::int64_
   for (std::size_t series = 0; series < batch->size; ++series) {
     const auto& [fit, reason] = outcomes[series];
     batch->members.push_back(
-        {series, n[series], fit, fit ? nullptr : std::make_shared<std::string>(reason)});
+        {series, n[series], fit, fit ? nullptr : &*batch->reasons.insert(reason).first});
   }
   batch->gather_parameters();
   contents_ = batch;
@@ -118,10 +109,8 @@ std::shared_ptr<const Fit> Batch::fit(std::size_t series) const {
   if (!ok(series)) refuse<Undetermined>("series ", series, " has no fit: ", reason(series));
   const BatchContents& batch = *contents_;
   if (const auto* member = batch.member(series)) return member->fit;
-  const auto* untested = entry_of(batch.untested, series);
-  if (untested == nullptr) return batch.accelerator->fit(series, nullptr);
-  const Data rows = batch.held->view(*untested);
-  return batch.accelerator->fit(series, &rows);
+  const std::optional<Data> rows = batch.rows_to_test(series);
+  return batch.accelerator->fit(series, rows ? &*rows : nullptr);
 }
 
 const std::vector<std::string>& Batch::parameter_names() const { return contents_->names; }
@@ -148,11 +137,15 @@ void Batch::standard_errors(double* errors, double* freedom) const {
                       kNanosecondsPerUncertainty * slow / static_cast<double>(batch.size + 1);
   for_each_series(batch.size, each, [&](std::size_t begin, std::size_t end) {
     for (std::size_t series = begin, at = begin * width; series < end; ++series, at += width) {
-      if (batch.accelerator && batch.accelerator->verdict(series) == Verdict::fitted) {
+      std::shared_ptr<const Fit> own;
+      if (const auto* member = batch.member(series)) {
+        own = member->fit;
+      } else if (const std::optional<Data> rows = batch.rows_to_test(series)) {
+        own = batch.accelerator->fit(series, &*rows);
+      } else if (batch.accelerator->has_fit(series)) {
         freedom[series] = batch.accelerator->standard_errors(series, errors + at);
         continue;
       }
-      const auto own = ok(series) ? fit(series) : nullptr;
       std::vector<double> values;
       if (own && own->has_uncertainty()) values = own->uncertainty().standard_errors;
       write_row(batch, own.get(), values, errors + at);

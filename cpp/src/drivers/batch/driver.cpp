@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <cmath>
+#include <mutex>
 #include <thread>
 
 #include "drivers/batch/contents.hpp"
@@ -97,13 +98,15 @@ Data with_plain_columns(Data data, std::vector<double>& buffer) {
   return data;
 }
 
-void fit_alone(const Model& model, const Data& data, BatchContents::Member& member) {
+/// Returns why there is no fit, if there is none.
+std::string fit_alone(const Model& model, const Data& data, BatchContents::Member& member) {
   try {
     member.fit = fit(model, data);
     member.n = member.fit->statistics().n;
+    return {};
   } catch (const Undetermined& error) {
     member.n = static_cast<std::int64_t>(Rows(data).all().size());
-    member.reason = std::make_shared<std::string>(error.what());
+    return error.what();
   }
 }
 
@@ -125,6 +128,7 @@ Batch fit_series(const Model& model, const SeriesReader& reader,
   const auto batch = std::make_shared<BatchContents>();
   batch->size = reader.size();
   batch->names = model.parameter_names();
+  batch->noise = model.options().noise;
   batch->accelerator = std::move(accelerator);
   Tally tally(progress);
   auto& members = batch->members;
@@ -136,19 +140,21 @@ Batch fit_series(const Model& model, const SeriesReader& reader,
   }
 
   const std::size_t rows = reader.points() / std::max<std::size_t>(reader.size(), 1);
+  std::mutex reasons_mutex;
   for_each_series(members.size(), model.nanoseconds(rows), [&](std::size_t begin, std::size_t end) {
     std::vector<double> buffer;
-    std::shared_ptr<const std::string> last_reason;  // most are alike, and there may be millions
     for (std::size_t i = begin; i < end; ++i) {
       BatchContents::Member& member = members[i];
+      std::string reason;
       try {
-        fit_alone(model, with_plain_columns(reader.at(member.series), buffer), member);
+        reason = fit_alone(model, with_plain_columns(reader.at(member.series), buffer), member);
       } catch (const std::invalid_argument& error) {
         reader.refuse_in(member.series, error);
       }
-      if (member.reason && last_reason && *member.reason == *last_reason)
-        member.reason = last_reason;
-      if (member.reason) last_reason = member.reason;
+      if (!member.fit) {
+        const std::scoped_lock lock(reasons_mutex);
+        member.reason = &*batch->reasons.insert(std::move(reason)).first;
+      }
       tally.add(1);
       poll_interrupt();
     }

@@ -26,11 +26,13 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
   return {memory, start};
 }
 
-// Chunks double until they are worth a large page.
+// Chunks double until they are worth large pages. Those are then long enough that little is left
+// unused at their ends.
 double* Arena::room(std::size_t most) {
   constexpr std::size_t kLargeChunk = kLargePage / sizeof(double);
   if (most > left_) {
-    const std::size_t size = std::max(most, 2 * total_ < kLargeChunk ? total_ : 2 * kLargeChunk);
+    const std::size_t size =
+        2 * total_ < kLargeChunk ? std::max(most, total_) : 8 * std::max(most, kLargeChunk);
     next_ = chunks_.emplace_back(uninitialised<double>(size)).get();
     total_ += left_ = size;
   }

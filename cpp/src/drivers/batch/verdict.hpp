@@ -12,4 +12,10 @@ enum class Verdict : std::uint8_t {
   untested,  // the curve and statistics are right, but the noise may not be the textbook's
 };
 
+/// Up to this evidence of NoiseGate, a series is `fitted`. A single fit takes its own residuals,
+/// whose rounding may move the evidence a little,
+inline constexpr double kSafeEvidence = 0.99;
+/// or more if rss is below this share of the sum of squares about zero.
+inline constexpr double kBlurredShare = 1e-22;
+
 }  // namespace fastcurve::core

@@ -14,10 +14,8 @@ namespace {
 #define FASTCURVE_FLAT
 #endif
 
-// A single fit takes its own residuals, whose rounding may move the evidence a little.
-constexpr double kSafeEvidence = 0.99;
-// Below this share of the sum of squares about zero, rounding in the residuals could sway a test.
-constexpr double kBlurredShare = 1e-22;
+using core::kBlurredShare;
+using core::kSafeEvidence;
 
 /// Flags the lanes whose x strictly ascend over the rows that count, taken in `order`.
 template <int Fixed>
