@@ -130,3 +130,13 @@ def test_inverse_of_straight_segments(values):
     assert np.abs(np.interp(fit.inverse(y), knots, values) - y).max() < 1e-14
     assert fit.inverse([values[0], values[-1]]).tolist() == [1, 7]
     assert np.isnan(fit.inverse(np.nan))
+
+
+def test_neither_a_pole_nor_the_edge_of_a_formula_is_a_root():
+    x = np.arange(1.0, 9)
+    pole, root = fc.fit_model(x, 1 / x, "a / (x - b)"), fc.fit_model(x, x**0.5, "a * sqrt(x)")
+    assert_allclose(pole.solve(0.5, within=(-5, 5)), [2])
+    found = pole.inverse([0.5, 0.1, -1], within=(-5, 5), outside="nan")
+    assert_allclose(found, [2, np.nan, -1])
+    assert_allclose(root.solve(2, within=(-5, 5)), [4])
+    assert_allclose(root.inverse([2, -1], within=(-5, 5), outside="nan"), [4, np.nan])

@@ -101,7 +101,7 @@ void Curve::inverse(const double* y, std::size_t n, Interval within, double* x,
   // A value between those at the ends is taken once, unless the curve comes back to it.
   const Interval ends{std::max(std::min(points.y.front(), points.y.back()), -kLargestDouble),
                       std::min(std::max(points.y.front(), points.y.back()), kLargestDouble)};
-  const bool rises = ends.lower < ends.upper;
+  const bool rises = ends.lower < ends.upper && !points.repeats_all();
   const auto is_plain = [&](double target) {
     return rises && target >= ends.lower && target <= ends.upper && !points.may_repeat(target);
   };
@@ -134,9 +134,12 @@ void Curve::inverse(const double* y, std::size_t n, Interval within, double* x,
           "the curve is not monotone, or is constant, where y = ", y[i], " at index ", i,
           ": it takes that value at several x; choose a stretch with within=(a, b), or use solve");
     }
-    const auto [lowest, highest] = std::minmax_element(points.y.begin(), points.y.end());
-    refuse("the curve does not reach y = ", y[i], " at index ", i, ": it runs from ", *lowest,
-           " to ", *highest, "; within=(a, b) searches elsewhere, and outside=\"nan\" gives NaN");
+    Interval reached{NAN, NAN};
+    for (const double value : points.y)
+      reached = {std::fmin(reached.lower, value), std::fmax(reached.upper, value)};
+    refuse("the curve does not reach y = ", y[i], " at index ", i, ": it runs from ", reached.lower,
+           " to ", reached.upper,
+           "; within=(a, b) searches elsewhere, and outside=\"nan\" gives NaN");
   };
   const auto invert_run = [&](std::size_t begin, std::size_t end) {
     std::array<double, kTargetsAtOnce> plain;

@@ -62,10 +62,11 @@ Curve::Outline::Outline(const Curve& curve, Interval within) : x(curve.turning_p
 std::vector<Interval> Curve::Outline::find_repeated() const {
   std::vector<Interval> ranges;
   for (std::size_t i = 1; i < x.size(); ++i) {
+    if (is_broken(i - 1)) return {{-HUGE_VAL, HUGE_VAL}};
     const double rise = sign * (y[i] - y[i - 1]);
     const double margin = std::max(tolerance[i - 1], tolerance[i]);
     if (rise > margin || (are_neighbours(x[i - 1], x[i]) && rise >= -2 * margin)) continue;
-    if (std::isnan(rise)) continue;  // the curve is undefined here
+    if (std::isnan(rise)) continue;  // both values overflowed
     ranges.push_back({std::min(y[i - 1], y[i]) - margin, std::max(y[i - 1], y[i]) + margin});
   }
   std::sort(ranges.begin(), ranges.end(), [](Interval a, Interval b) { return a.lower < b.lower; });
@@ -75,6 +76,11 @@ std::vector<Interval> Curve::Outline::find_repeated() const {
     merged.back().upper = std::max(merged.back().upper, range.upper);
   }
   return merged;
+}
+
+bool Curve::Outline::is_broken(std::size_t i) const {
+  return std::isnan(y[i]) || std::isnan(y[i + 1]) ||
+         (are_neighbours(x[i], x[i + 1]) && std::isinf(y[i]) != std::isinf(y[i + 1]));
 }
 
 bool Curve::Outline::may_repeat(double value) const {

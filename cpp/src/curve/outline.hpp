@@ -26,8 +26,14 @@ struct Curve::Outline {
   /// As Curve::solve.
   std::vector<double> roots(const Curve& curve, double target) const;
 
+  /// Whether a pole, or a stretch where the curve is undefined, lies between points i and i + 1.
+  bool is_broken(std::size_t i) const;
+
   /// Whether the curve may take this value at several x.
   bool may_repeat(double value) const;
+  bool repeats_all() const {
+    return repeated.size() == 1 && repeated[0].lower == -HUGE_VAL && repeated[0].upper == HUGE_VAL;
+  }
 
   std::vector<double> x;
   std::vector<double> y;

@@ -29,7 +29,8 @@ std::vector<double> Curve::Outline::roots(const Curve& curve, double target) con
         return std::abs(x[k]) == kLargestDouble ? std::copysign(HUGE_VAL, x[k]) : x[k];
       };
       found.insert(found.end(), {at(first), at(i)});
-    } else if (i + 1 < count && !touches(i + 1) && (y[i] < target) != (y[i + 1] < target)) {
+    } else if (i + 1 < count && !touches(i + 1) && !is_broken(i) &&
+               (y[i] < target) != (y[i + 1] < target)) {
       if (are_neighbours(x[i], x[i + 1])) {
         found.push_back(x[i + 1]);
       } else {
