@@ -22,7 +22,7 @@ Folded::Folded(const Data& data, const Phase& phase) : data_(data), phases_(data
 }
 
 void Folded::merge_twins(double period) {
-  constexpr double kSteps = 0x1p30;
+  constexpr double kSteps = 0x1p20;
   constexpr double kToWholeSteps = 0x1p52;
   for (double& phase : phases_) {
     const double steps = (phase / period * kSteps + kToWholeSteps) - kToWholeSteps;

@@ -8,6 +8,7 @@
 #include "linalg/bracket.hpp"
 #include "models/spline/penalty.hpp"
 #include "models/spline/result.hpp"
+#include "models/spline/rounding.hpp"
 #include "models/spline/shapes/constraints.hpp"
 #include "models/spline/shapes/cycle.hpp"
 #include "models/spline/shapes/shapes.hpp"
@@ -139,6 +140,7 @@ class PeriodicPlan final : public Plan {
 
     const int exponent = units.weight_exponent - 2 * exponent_of(units.y_scale);
     const double edf = penalised ? wrapped.edf(choice.problem.data()) : basis.cells();
+    if (!(edf > 0.999)) refuse_as_lost();  // only rounding can penalise a constant
     const Statistics statistics = make_statistics(
         source.survey.n,
         ldexp(Wide(with_line(choice.problem.data(), choice).sum_at(coef)), exponent),

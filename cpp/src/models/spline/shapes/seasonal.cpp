@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "linalg/scaling.hpp"
 #include "models/spline/knots.hpp"
 #include "models/spline/penalty.hpp"
 #include "models/spline/result.hpp"
@@ -26,6 +27,8 @@ constexpr double kMostSeasonCells = 128.0;
 // day has hours.
 constexpr double kSeasonCellsPerRoot = 3.0;
 constexpr double kLeastSeasonCells = 24.0;
+// Its knots lie on a grid of so many steps, lest jitter in regular times put several at one phase.
+constexpr double kSeasonSteps = 10080.0;
 // Under a shape, the trend and the season are fitted in turns until they move by this share of y.
 constexpr double kSettledSeason = 1e-11;
 constexpr int kMostTurns = 200;
@@ -44,10 +47,11 @@ std::vector<double> season_knots(const SplineSource& source, int degree) {
   const double wanted = kSeasonCellsPerRoot * std::cbrt(static_cast<double>(source.survey.n));
   const auto count =
       static_cast<std::size_t>(std::clamp(wanted, kLeastSeasonCells, kMostSeasonCells));
-  std::vector<double> knots = knots_within(source.quantiles(count), source.survey.x);
-  // Merging changes the usual spacing, and so what else counts as close.
-  for (std::size_t before = 0; knots.size() != before; knots = separated(knots))
-    before = knots.size();
+  std::vector<double> knots = source.quantiles(count);
+  const double period = source.survey.x.upper;
+  for (double& knot : knots)
+    knot = std::round(knot / period * kSeasonSteps) / kSeasonSteps * period;
+  knots = knots_within(std::move(knots), source.survey.x);
   return knots.size() > static_cast<std::size_t>(degree) ? knots
                                                          : even_knots(source.survey.x, degree + 1);
 }
@@ -79,18 +83,23 @@ std::vector<double> less(const Data& data, const Curve& curve) {
   return rest;
 }
 
-/// The two parts, each fitted alone. Their coefficients are in the units of y.
+/// Coefficients in one set of units, as those in another.
+Vector converted(const std::vector<double>& coef, std::size_t size, const CellUnits& from,
+                 const CellUnits& to) {
+  const double gain = std::ldexp(1.0, exponent_of(to.y_scale) - exponent_of(from.y_scale));
+  return Vector::Map(coef.data(), size).array() * gain + (from.level - to.level) * to.y_scale;
+}
+
+/// The two parts, each fitted alone in units of its own. Their coefficients are in common units.
 struct Parts {
   Parts(Choice trend_choice, const CellUnits& of_trend, Choice season_choice,
-        const CellUnits& of_season)
+        const CellUnits& of_season, const CellUnits& common)
       : trend(std::move(trend_choice)),
         season(std::move(season_choice)),
         wrapped(season_basis(), with_line(season.solution.combined, season)),
-        units(of_trend),
-        t(Vector::Map(coef_of(trend_basis(), trend.solution.coef, trend.data, units).data(),
-                      trend_basis().size())),
-        s(Vector::Map(wrapped.coef().data(), season_basis().size()).array() / of_season.y_scale +
-          of_season.level) {}
+        t(converted(coef_of(trend_basis(), trend.solution.coef, trend.data, {}),
+                    trend_basis().size(), of_trend, common)),
+        s(converted(wrapped.coef(), season_basis().size(), of_season, common)) {}
 
   const SplineBasis& trend_basis() const { return trend.problem.basis(); }
   const SplineBasis& season_basis() const { return season.problem.basis(); }
@@ -98,19 +107,17 @@ struct Parts {
   Choice trend;
   Choice season;
   Wrapped wrapped;
-  CellUnits units;  // the trend's
   Vector t;
   Vector s;
 };
 
 /// Moves the best trend for some season to the best that has the shape.
 void shape_trend(const Parts& parts, const ShapeOptions& shape, Vector& t) {
-  const CellUnits& units = parts.units;
-  std::vector<double> coef(t.size() + parts.trend_basis().degree);
-  Vector::Map(coef.data(), t.size()) = (t.array() - units.level) * units.y_scale;
-  impose(rules_of(shape, parts.trend_basis(), units), parts.trend.solution.combined,
+  std::vector<double> coef(t.begin(), t.end());
+  coef.resize(coef.size() + parts.trend_basis().degree);
+  impose(rules_of(shape, parts.trend_basis(), {}), parts.trend.solution.combined,
          parts.trend.data.weight, &Band::solve, coef);
-  t = Vector::Map(coef.data(), t.size()).array() / units.y_scale + units.level;
+  t = Vector::Map(coef.data(), t.size());
 }
 
 /// What the components that tie the two parts together add to the trend's own edf.
@@ -157,23 +164,28 @@ class SeasonalPlan final : public Plan {
     const bool enough = trend.edf.value_or(0.0) < static_cast<double>(trend_knots_.size());
     if (!trend.knots && !trend.knot_count && enough) trend.knots = trend_knots_;
     if (!step.select && season_.smoothing) {
-      const Parts parts(choose(along, trend), units, choose(around, season_), units);
-      return finish(data, parts, overlap_of(parts, parts), Vector::Zero(parts.t.size()),
+      const Parts parts(choose(along, trend), units, choose(around, season_), units, units);
+      return finish(data, units, parts, overlap_of(parts, parts), Vector::Zero(parts.t.size()),
                     Vector::Zero(parts.s.size()));
     }
 
     season_.knots = season_knots(around, options_.degree);
     season_.smoothing.reset();
     const Parts pilot(pilot_choice(along, trend_knots_), units,
-                      pilot_choice(around, *season_.knots), units);
+                      pilot_choice(around, *season_.knots), units, units);
     const RowMatrix shared = overlap_of(pilot, pilot);
     const Joint joint(pilot.trend.solution.combined, pilot.season_basis(), pilot.wrapped, shared);
     const Vector s = joint.cycle(pilot.t, joint.lone_cycle(pilot.s, Vector::Zero(pilot.s.size())));
     const Vector t = joint.trend_given(pilot.t, s);
 
+    // The level goes from both.
     const std::vector<double> slow = less(
-        data, CyclicCurve(phase_, spline_curve(pilot.season_basis(), s.data()), nullptr, domain_));
-    const std::vector<double> cyclic = less(data, *spline_curve(pilot.trend_basis(), t.data()));
+        data,
+        CyclicCurve(phase_,
+                    spline_curve(pilot.season_basis(), s.data(), 1.0 / units.y_scale, units.level),
+                    nullptr, domain_));
+    const std::vector<double> cyclic =
+        less(data, *spline_curve(pilot.trend_basis(), t.data(), 1.0 / units.y_scale, units.level));
     Data slow_data = data;
     slow_data.y = {slow.data(), slow.size()};
     const Rows slow_rows(slow_data);
@@ -181,7 +193,7 @@ class SeasonalPlan final : public Plan {
     const SplineSource of_trend = source_of(slow_rows, options_.degree, domain_);
     const SplineSource of_season = source_of(cyclic_rows, options_.degree, around.survey.x);
     const Parts parts(choose(of_trend, trend), of_trend.survey.units(), choose(of_season, season_),
-                      of_season.survey.units());
+                      of_season.survey.units(), {0.0, units.y_scale});
     season_.smoothing = parts.season.smoothing;
 
     const auto between = [&](const Parts& a, const Parts& b) {
@@ -189,14 +201,15 @@ class SeasonalPlan final : public Plan {
                          b.season_basis().knots == pilot.season_basis().knots;
       return known ? shared : overlap_of(a, b);
     };
-    return finish(data, parts, between(parts, parts), between(parts, pilot) * s,
+    return finish(data, units, parts, between(parts, parts), between(parts, pilot) * s,
                   between(pilot, parts).transpose() * t);
   }
 
  private:
   /// The pulls are as Joint takes them.
-  std::shared_ptr<Fit> finish(const Data& data, const Parts& parts, const RowMatrix& shared,
-                              const Vector& trend_pull, const Vector& season_pull) const {
+  std::shared_ptr<Fit> finish(const Data& data, const CellUnits& units, const Parts& parts,
+                              const RowMatrix& shared, const Vector& trend_pull,
+                              const Vector& season_pull) const {
     const Band& system = parts.trend.solution.combined;
     const Joint joint(system, parts.season_basis(), parts.wrapped, shared);
     const Vector lone_trend = joint.lone_trend(parts.t, trend_pull);
@@ -206,19 +219,17 @@ class SeasonalPlan final : public Plan {
     for (int turn = 0; options_.has_shape(); ++turn) {
       shape_trend(parts, options_, t);
       const Vector last = std::exchange(s, joint.cycle_given(lone_season, t));
-      if (turn == kMostTurns ||
-          (s - last).cwiseAbs().maxCoeff() * parts.units.y_scale < kSettledSeason)
-        break;
+      if (turn == kMostTurns || (s - last).cwiseAbs().maxCoeff() < kSettledSeason) break;
       t = joint.trend_given(lone_trend, s);
     }
 
     Joint::Factors factors = joint.factors();
-    const auto curve =
-        std::make_shared<CyclicCurve>(phase_, spline_curve(parts.season_basis(), s.data()),
-                                      spline_curve(parts.trend_basis(), t.data()), domain_);
+    const auto curve = std::make_shared<CyclicCurve>(
+        phase_, spline_curve(parts.season_basis(), s.data(), 1.0 / units.y_scale),
+        spline_curve(parts.trend_basis(), t.data(), 1.0 / units.y_scale, units.level), domain_);
     const double edf = std::min(joint_edf(parts, shared, factors), parts.trend.data.n);
     auto uncertainty = [trend = parts.trend_basis(), season = parts.season_basis(), system,
-                        factors = std::move(factors), phase = phase_, units = parts.units] {
+                        factors = std::move(factors), phase = phase_, units] {
       Uncertainty result = uncertainty_of(trend, system, units.weight_exponent);
       const double unit = deviation_unit(units.weight_exponent);
       for (Eigen::Index k = 0; k < factors.cycle.rows(); ++k) {
@@ -228,6 +239,7 @@ class SeasonalPlan final : public Plan {
       }
       return result;
     };
+    t = t.array() / units.y_scale + units.level;
     return std::make_shared<SplineFit>(
         Fit(curve, measure(*curve, data, edf), std::move(uncertainty)), parts.trend_basis().knots,
         std::vector<double>(t.begin(), t.end()), parts.trend.smoothing);

@@ -1,6 +1,7 @@
 #include "models/spline/shapes/wrapped.hpp"
 
 #include <algorithm>
+#include <cfloat>
 
 #include "runtime/errors.hpp"
 
@@ -10,19 +11,54 @@ namespace {
 // A smaller share of a column's sum of squares is what rounding leaves of a dependent one.
 constexpr double kLeastWrappedPivot = 1e-22;
 
-/// Sets the last `degree` coefficients from the first. At an end, derivative k involves only the
-/// k + 1 nearest.
-void join_ends(const SplineBasis& basis, std::vector<double>& c) {
+/// (degree, padded size): the coefficients of a spline whose value and derivatives at both ends are
+/// all zero but one. At an end, derivative k involves only the k + 1 nearest.
+std::vector<std::vector<double>> end_columns(const SplineBasis& basis, std::size_t size) {
   const int degree = basis.degree;
   const std::size_t last = basis.cells() - 1;
   const double step = 1.0 / basis.scale();
   const BandBlock left = basis.taylor(0, basis.knots.front(), step);
   const BandBlock right = basis.taylor(last, basis.knots.back(), step);
-  for (int k = 0; k < degree; ++k) {
-    double rest = 0.0;
-    for (int j = 0; j <= k; ++j) rest += left[j][k] * c[j];
-    for (int j = degree - k + 1; j <= degree; ++j) rest -= right[j][k] * c[last + j];
-    c[last + degree - k] = rest / right[degree - k][k];
+  std::vector<std::vector<double>> columns(degree, std::vector<double>(size));
+  for (int j = 0; j < degree; ++j) columns[0][j] = columns[0][last + 1 + j] = 1.0;
+  for (int order = 1; order < degree; ++order) {
+    std::vector<double>& c = columns[order];
+    for (int k = order; k < degree; ++k) {
+      double at_left = k == order ? 1.0 : 0.0;
+      double at_right = at_left;
+      for (int j = order; j < k; ++j) {
+        at_left -= left[j][k] * c[j];
+        at_right -= right[degree - j][k] * c[last + degree - j];
+      }
+      c[k] = at_left / left[k][k];
+      c[last + degree - k] = at_right / right[degree - k][k];
+    }
+  }
+  return columns;
+}
+
+/// Band::add for an equation that also has terms in the border, `tail`, as each row of the band has
+/// in `tails`. What is left of the equation stays in `tail`, with its weight and target.
+void rotate_in(Band& band, std::vector<BandRow>& tails, std::size_t first, BandRow a,
+               Equation& tail) {
+  for (int i = 0; i < band.width() && first + i < band.size() && tail.weight > 0.0; ++i) {
+    Equation row = band.equation(first + i);
+    const double x = a[i];
+    const double total = row.weight + tail.weight * x * x;
+    if (x == 0.0 || total < DBL_MIN) continue;
+    const double keep = row.weight / total;
+    const double gain = tail.weight * x / total;
+    const auto mix = [&](double& stored, double& incoming) {
+      const double miss = incoming - x * stored;
+      stored = keep * stored + gain * incoming;
+      incoming = miss;
+    };
+    for (int k = 1; i + k < band.width(); ++k) mix(row.a[k], a[i + k]);
+    for (int k = 0; k < kMostWidth; ++k) mix(tails[first + i][k], tail.a[k]);
+    mix(row.target, tail.target);
+    row.weight = total;
+    band.set(first + i, row);
+    tail.weight *= keep;
   }
 }
 
@@ -46,34 +82,26 @@ Wrapped::Wrapped(const SplineBasis& basis, const Band& system)
                          " knots in a period, got ", end);
   }
   const int width = system.width();
-  // The best inner coefficients for the outer ones in c, with or without the system's targets.
-  const auto fill_in = [&](std::vector<double>& c, bool targets) {
-    inner_ = Band(end - border, width);
-    for (std::size_t j = 0; j < end && end > border; ++j) {
-      const Equation row = system.equation(j);
-      const std::size_t first = std::max(j, border);
-      Equation within{row.weight, {}, (targets ? row.target : 0.0) - left_side(row, width, &c[j])};
-      for (std::size_t i = first; i < std::min(j + width, end); ++i)
-        within.a[i - first] = row.a[i - j];
-      inner_.add(first - border, within);
-    }
-    std::copy_n(inner_.solve().begin(), inner_.size(), c.begin() + degree_);
-  };
   coef_.resize(size_ + width - 1);
-  for (int k = 0; k < degree_; ++k) {
-    std::vector<double>& column = columns_.emplace_back(coef_);
-    column[k] = 1.0;
-    join_ends(basis, column);
-    fill_in(column, false);
-  }
-  fill_in(coef_, true);
-
+  columns_ = end_columns(basis, coef_.size());
+  inner_ = Band(end - border, width);
+  std::vector<BandRow> tails(inner_.size());
   for (std::size_t j = 0; j < size_; ++j) {
     const Equation row = system.equation(j);
-    Equation left{row.weight, {}, row.target - left_side(row, width, &coef_[j])};
-    for (int k = 0; k < degree_; ++k) left.a[k] = left_side(row, width, &columns_[k][j]);
-    outer_.add(0, left);
+    const std::size_t first = std::max(j, border);
+    BandRow within{};
+    for (std::size_t i = first; i < std::min(j + width, end); ++i) within[i - first] = row.a[i - j];
+    Equation tail{row.weight, {}, row.target};
+    for (int k = 0; k < degree_; ++k) tail.a[k] = left_side(row, width, &columns_[k][j]);
+    rotate_in(inner_, tails, first - border, within, tail);
+    outer_.add(0, tail);
   }
+  std::copy_n(inner_.solve().begin(), inner_.size(), coef_.begin() + degree_);
+  for (int k = 0; k < degree_; ++k) {
+    for (std::size_t j = 0; j < inner_.size(); ++j) inner_.target(j) = -tails[j][k];
+    std::copy_n(inner_.solve().begin(), inner_.size(), columns_[k].begin() + degree_);
+  }
+
   const std::vector<double> first = outer_.solve();
   double largest = 0.0;
   for (std::size_t j = 0; j < size_; ++j) {

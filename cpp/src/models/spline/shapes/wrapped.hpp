@@ -7,9 +7,8 @@
 
 namespace fastcurve::core {
 
-/// At degree d, the value and d - 1 derivatives agree at the two ends if the last d coefficients
-/// are a linear function of the first d. Those first ones are a border to a banded problem in the
-/// inner coefficients, which is solved once for each of them.
+/// At degree d, the value and d - 1 derivatives at the two ends agree, and fix the first and the
+/// last d coefficients. They are a border to a banded problem in the inner coefficients.
 class Wrapped {
  public:
   /// Throws Undetermined unless the basis has at least `degree` cells.
@@ -34,7 +33,7 @@ class Wrapped {
   int degree_;
   std::size_t size_;
   Band inner_;
-  Band outer_;                                // the problem that is left in the first d
+  Band outer_;                                // the problem that is left in the border
   std::vector<std::vector<double>> columns_;  // (d): how all coefficients follow each of those
   std::vector<double> coef_;
   bool is_determined_ = true;
