@@ -15,6 +15,7 @@ FUZZ_CALLS = int(os.environ.get("FASTCURVE_FUZZ_CALLS", "150"))
 FIXED = {
     "polynomial": partial(fc.fit_polynomial, degree=3),
     "fixed segments": partial(fc.fit_segments, segments=4, min_points=2),
+    "formula": partial(fc.fit_model, model="exponential"),
 }
 LEAST_SQUARES = {
     **FIXED,
@@ -27,6 +28,7 @@ LEAST_SQUARES = {
     "robust polynomial": partial(fc.fit_polynomial, degree=3, robust=True),
     "robust segments": partial(fc.fit_segments, robust=True),
     "robust spline": partial(fc.fit_spline, robust=True),
+    "robust formula": partial(fc.fit_model, model="exponential", robust=True),
 }
 KINDS = {**LEAST_SQUARES, "median spline": fc.fit_median_spline}
 

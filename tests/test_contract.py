@@ -74,7 +74,8 @@ def test_derivative_is_the_slope(fit):
     assert_allclose(fit.derivative()(at), (fit(at + 1e-6) - fit(at - 1e-6)) / 2e-6, rtol=1e-6)
     assert_allclose(fit.derivative(2)(at), fit.derivative().derivative()(at))
     assert_array_equal(fit.derivative(0)(at), fit(at))
-    assert_array_equal(fit.derivative(10**20)([1.0, np.nan]), [0, np.nan])
+    if not isinstance(fit, fc.FormulaFit):  # the others are made of polynomials
+        assert_array_equal(fit.derivative(10**20)([1.0, np.nan]), [0, np.nan])
 
 
 def test_integral_is_the_area(fit):
@@ -97,7 +98,8 @@ def test_solve_and_inverse_undo_the_fit(fit):
 
 
 def test_a_curve_that_turns_has_two_roots_and_no_inverse(fitter):
-    fit = fitter(X, (X - 5) ** 2)
+    own = {"model": "a + b * (x - c)**2"} if "model" in getattr(fitter, "keywords", {}) else {}
+    fit = fitter(X, (X - 5) ** 2, **own)
     assert_allclose(fit.solve(9), [2, 8], atol=0.2)
     assert_allclose(fit.derivative().solve(0), [5], atol=0.6)
     assert_allclose(fit.inverse(9, within=(0, 4)), 2, atol=0.2)
