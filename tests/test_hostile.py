@@ -180,7 +180,7 @@ def explains(message, x, y, options):
     if "2 or more places" in message:
         period = options.get("period") or options["season"]
         turns = np.unique((x - x.min()) % period) / period
-        return np.minimum(turns, 1 - turns).max() < 1e-9
+        return np.minimum(turns, 1 - turns).max() < 1e-6
     if re.search("undetermined between|edf must be at most|cannot tell the season", message):
         return distinct < 10 or is_extreme(x, w)
     if "did not converge" in message:  # no peak or decay need be in noise

@@ -1,6 +1,7 @@
 #include "models/spline/shapes/cycle.hpp"
 
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "models/spline/knots.hpp"
@@ -10,6 +11,34 @@
 #include "runtime/errors.hpp"
 
 namespace fastcurve::core {
+namespace {
+
+/// The corrected AIC of the spline once its ends are joined.
+double wrapped_score(const Choice& choice, const SplineProblem& problem, const Band& combined) {
+  const Wrapped wrapped(problem.basis(), with_line(combined, choice));
+  const double rss = with_line(problem.data(), choice).sum_at(wrapped.coef());
+  const double edf = wrapped.edf(problem.data());
+  const double n = choice.data.n;
+  return n * std::log(rss + choice.data.rounding) + 2.0 * edf * n / std::max(n - edf - 1.0, 0.5);
+}
+
+/// A local penalty may leave the open spline's ends too stiff to be joined, so the plain one
+/// competes with it again.
+void prefer_plain_if_better(Choice& choice, const CellUnits& units) {
+  const SplineBasis& basis = choice.problem.basis();
+  const int exponent = PenaltyForm{penalty_order(basis.degree)}.exponent(basis, units);
+  const double lambda = std::ldexp(choice.smoothing.value, choice.smoothing.exponent - exponent);
+  SplineProblem plain(choice.data, basis.knots, true);
+  SplineSolution solution = plain.solve(lambda);
+  if (!(wrapped_score(choice, plain, solution.combined) <
+        wrapped_score(choice, choice.problem, choice.solution.combined)))
+    return;
+  choice.problem = std::move(plain);
+  choice.solution = std::move(solution);
+  choice.smoothing.local = nullptr;
+}
+
+}  // namespace
 
 Folded::Folded(const Data& data, const Phase& phase) : data_(data), phases_(data.x.size) {
   for_each_run(phases_.size(), 1.0, [&](std::size_t begin, std::size_t end) {
@@ -52,10 +81,14 @@ Choice choose_cycle(const SplineSource& source, const SplineOptions& options) {
   if (is_penalised(options)) {
     Choice choice = choose(source, options);
     const bool enough = choice.problem.basis().cells() >= static_cast<std::size_t>(options.degree);
-    if (enough || options.knots || options.knot_count) return choice;
-    SplineOptions finer = options;
-    finer.knots = even_knots(domain, options.degree + 1);
-    return choose(source, finer);
+    if (!enough && !options.knots && !options.knot_count) {
+      SplineOptions finer = options;
+      finer.knots = even_knots(domain, options.degree + 1);
+      choice = choose(source, finer);
+    }
+    if (!options.smoothing && choice.smoothing.local)
+      prefer_plain_if_better(choice, source.survey.units());
+    return choice;
   }
   std::vector<double> knots = options.knots.value_or(std::vector<double>());
   if (options.knot_count) {

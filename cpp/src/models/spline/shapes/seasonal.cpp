@@ -192,8 +192,9 @@ class SeasonalPlan final : public Plan {
     const Rows cyclic_rows(folded.with({cyclic.data(), cyclic.size()}));
     const SplineSource of_trend = source_of(slow_rows, options_.degree, domain_);
     const SplineSource of_season = source_of(cyclic_rows, options_.degree, around.survey.x);
-    const Parts parts(choose(of_trend, trend), of_trend.survey.units(), choose(of_season, season_),
-                      of_season.survey.units(), {0.0, units.y_scale});
+    const Parts parts(choose(of_trend, trend), of_trend.survey.units(),
+                      choose_cycle(of_season, season_), of_season.survey.units(),
+                      {0.0, units.y_scale});
     season_.smoothing = parts.season.smoothing;
 
     const auto between = [&](const Parts& a, const Parts& b) {
