@@ -80,8 +80,8 @@ struct SavedDesign {
 
 }  // namespace
 
-std::unique_ptr<Accelerator> PolynomialLanes::make(const PolynomialModel& model,
-                                                   const SeriesReader& reader) {
+std::unique_ptr<PolynomialLanes> PolynomialLanes::make(const PolynomialModel& model,
+                                                       const SeriesReader& reader) {
   const PolynomialOptions& options = model.options();
   const std::size_t terms = model.degree() + 1;
   const std::size_t rows = reader.is_grid() ? reader.length(0) : 1;
@@ -163,7 +163,7 @@ void PolynomialLanes::fit_blocks(const SeriesReader& reader, std::size_t begin, 
 Statistics PolynomialLanes::statistics(std::size_t series) const {
   if (!has_fit(series)) return {static_cast<std::int64_t>(*curve(series)), NAN, NAN, NAN, NAN};
   const SavedDesign design{designs_.get()[series], terms_};
-  const double rss = curve(series)[terms_];
+  const double rss = this->rss(series);
   const double total = curve(series)[terms_ + 1];
   const double freedom = design.n() - design.edf();
   return {static_cast<std::int64_t>(design.n()),

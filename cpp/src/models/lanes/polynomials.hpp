@@ -10,8 +10,8 @@ namespace fastcurve::core {
 class PolynomialLanes final : public Accelerator {
  public:
   /// Null unless it suits this model and these series.
-  static std::unique_ptr<Accelerator> make(const PolynomialModel& model,
-                                           const SeriesReader& reader);
+  static std::unique_ptr<PolynomialLanes> make(const PolynomialModel& model,
+                                               const SeriesReader& reader);
   PolynomialLanes(const PolynomialModel& model, const SeriesReader& reader);
 
   double nanoseconds(const SeriesReader& reader) const override;
@@ -26,6 +26,7 @@ class PolynomialLanes final : public Accelerator {
   std::shared_ptr<double[]> parameters() const override { return coef_; }
   double standard_errors(std::size_t series, double* out) const override;
 
+  double rss(std::size_t series) const { return curve(series)[terms_]; }
   /// Its coef is null if the series has no fit here.
   simd::NewtonForm form(std::size_t series) const;
 

@@ -5,10 +5,9 @@
 #include <limits>
 #include <memory>
 
-#include "fastcurve/core/batch.hpp"
 #include "fastcurve/core/curve_fitting.hpp"
-#include "linalg/finite.hpp"
 #include "linalg/scaling.hpp"
+#include "models/lanes/polynomials.hpp"
 #include "rows/column.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/parallel.hpp"
@@ -23,7 +22,10 @@ constexpr double kMostPowerError = 1e-6;
 constexpr double kRankMargin = 1e-2;
 // NumPy sums the squares of the powers of x, which must stay well within range.
 constexpr double kLargestPower = 1e140;
-constexpr double kNanosecondsPerResult = 10.0;
+// Many series are fitted in parts, whose results stay in cache and between which Ctrl-C is heard.
+constexpr std::size_t kPartSeries = 4096;
+constexpr std::size_t kPartPoints = std::size_t{1} << 24U;
+constexpr double kNanosecondsPerPoint = 1.0;
 
 /// Uninitialised, so that pages which are never written cost nothing.
 template <class T>
@@ -80,16 +82,50 @@ std::unique_ptr<double[]> squared_weights(const PolyfitProblem& problem) {
   return squares;
 }
 
+/// In NumPy's order, of descending powers.
+void write_coef(const double* ascending, std::size_t terms, double* coef) {
+  for (std::size_t k = 0; k < terms; ++k) {
+    if (!std::isfinite(ascending[k])) refuse("the coefficients overflow");
+    coef[terms - 1 - k] = ascending[k];
+  }
+}
+
+/// On this thread, and without a Batch, whose statistics would cost as much as a short fit.
+void fit_part(const PolynomialModel& model, const Series& series, double* coef, double* rss) {
+  const SeriesReader reader(series);
+  const std::size_t terms = model.degree() + 1;
+  const std::unique_ptr<PolynomialLanes> lanes = PolynomialLanes::make(model, reader);
+  Arena arena;
+  if (lanes) lanes->fit_blocks(reader, 0, reader.block_count(), arena, [](const Block&) {});
+  const double* table = lanes ? lanes->parameters().get() : nullptr;
+  for (std::size_t s = 0; s < reader.size(); ++s) {
+    if (lanes && lanes->has_fit(s)) {
+      write_coef(table + s * terms, terms, coef + s * terms);
+      rss[s] = lanes->rss(s);
+      continue;
+    }
+    poll_interrupt();
+    const std::shared_ptr<Fit> alone = model.least_squares(reader.at(s));
+    write_coef(alone->parameters().data(), terms, coef + s * terms);
+    rss[s] = alone->statistics().rss;
+  }
+}
+
 void fit_all_series(const Data& first, const PolyfitProblem& problem, double* coef, double* rss) {
   PolynomialOptions textbook;
   textbook.noise = NoiseMode::independent;
-  const Batch batch = fit_batch(PolynomialModel(problem.degree, textbook),
-                                {first, {{problem.series, 0, problem.y_step, 0, 0}}});
-  const std::size_t terms = problem.degree + 1;
-  const auto table = batch.parameters();
-  for_each_run(problem.series, kNanosecondsPerResult, [&](std::size_t begin, std::size_t end) {
-    std::copy(table.get() + begin * terms, table.get() + end * terms, coef + begin * terms);
-    for (std::size_t s = begin; s < end; ++s) rss[s] = batch.statistics(s).rss;
+  const PolynomialModel model(problem.degree, textbook);
+  const std::size_t points = problem.series * first.x.size;
+  const int threads = threads_for(kNanosecondsPerPoint * static_cast<double>(points));
+  const std::size_t each =
+      std::max(problem.series / kPartSeries, points / kPartPoints) / threads + 1;
+  const std::size_t parts = std::min(problem.series, each * threads);
+  parallel_for(parts, threads, [&](std::size_t part) {
+    poll_interrupt();
+    const std::size_t begin = problem.series * part / parts;
+    Series series{first, {{problem.series * (part + 1) / parts - begin, 0, problem.y_step, 0, 0}}};
+    series.data.y = moved(first.y, problem.y_step, begin);
+    fit_part(model, series, coef + begin * (problem.degree + 1), rss + begin);
   });
 }
 
@@ -123,19 +159,12 @@ void polyfit(const PolyfitProblem& problem, double* coef, double* rss,
     std::reverse_copy(ascending.begin(), ascending.end(), unscaled_covariance);
   }
 
-  const std::size_t terms = first.coef().size();
   if (problem.series == 1) {
-    std::copy_n(first.coef().data(), terms, coef);
+    write_coef(first.coef().data(), first.coef().size(), coef);
     *rss = first.statistics().rss;
   } else {
     fit_all_series(data, problem, coef, rss);
   }
-  for_each_run(problem.series, static_cast<double>(terms), [&](std::size_t begin, std::size_t end) {
-    if (!all_finite(coef + begin * terms, (end - begin) * terms))
-      refuse("the coefficients overflow");
-    for (std::size_t s = begin; s < end; ++s)
-      std::reverse(coef + s * terms, coef + (s + 1) * terms);
-  });
 }
 
 }  // namespace fastcurve::core
