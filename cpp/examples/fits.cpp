@@ -1,4 +1,4 @@
-// A polynomial, segments and a spline, with their errors and bands. docs/cpp.md quotes this file.
+// Each kind of fit, with its errors and bands. docs/cpp.md quotes this file.
 #include <cmath>
 #include <cstdio>
 #include <exception>
@@ -26,6 +26,23 @@ int main() try {
   std::printf("the spline turns at %.1f\n", turns[0]);
   std::printf("slopes %.2f and %.2f meet at %.2f, between %.1f and %.1f\n", bent.slopes()[0],
               bent.slopes()[1], bent.breakpoints()[0], bend.lower, bend.upper);
+
+  const Eigen::VectorXd counts = 5.0 * (-x.array() / 2.5).exp() + 1.0;
+  const auto decay = fastcurve::fit_model(x, counts, "a * exp(-x / tau) + background");
+  std::printf("tau is %.3f\n", decay.parameter("tau"));
+
+  fastcurve::SplineOptions known;
+  known.season = 2.0;
+  known.direction = fastcurve::Direction::increasing;
+  const Eigen::VectorXd sales = 0.5 * x.array() + (std::acos(-1.0) * x.array()).sin();
+  const auto parts = fastcurve::fit_spline(x, sales, known);
+  std::printf("a trend of %.2f, and a season of %.2f\n", parts.trend().derivative()(5.0),
+              parts.season()(0.5));
+
+  Eigen::MatrixXd series(x.size(), 2);
+  series << 2.0 * x, 3.0 * x;
+  const auto lines = fastcurve::fit_batch(fastcurve::core::PolynomialModel(1), x, series);
+  std::printf("slopes %.1f and %.1f\n", lines.parameters()(1, 0), lines.parameters()(1, 1));
 
   namespace core = fastcurve::core;
   const std::vector<float> readings{1.0F, NAN, 5.0F, 7.0F};
