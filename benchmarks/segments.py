@@ -1,10 +1,12 @@
-"""Segments, against pwlf on small input and against a cubic spline's one pass on large."""
+"""Segments against pwlf and a cubic spline's one pass, and jumps against change-point finders."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import pwlf
+import ruptures_rs
+from fastcpd.segmentation import detect_mean
 
 import fastcurve as fc
 from harness import Case, count, noisy_sine, run
@@ -34,7 +36,34 @@ def large_data(rng: np.random.Generator) -> Iterator[tuple[str, np.ndarray, np.n
         yield f"lognormal x, {order}", x, zigzag(x / 10, 6)
 
 
+def with_ruptures(x: np.ndarray, y: np.ndarray) -> list[int]:
+    """Return the breaks between separate lines, sought on a grid if the points are many."""
+    search = ruptures_rs.Pelt("linear", min_size=5, jump=1 if len(x) <= 1000 else len(x) // 200)
+    return search.fit(np.c_[y, x, np.ones_like(x)]).predict(pen=4 * np.log(len(x)))
+
+
+def jump_cases() -> Iterator[Case]:
+    for n, target in ((1000, 1), (10**5, 2)):
+        x = np.arange(n) / n
+        noise = np.random.default_rng(2).normal(size=n)
+        for levels in sorted({1, 5, 50, n // 20}):
+            y = 3.0 * (np.arange(n) * levels // n % 2) + noise
+            yield Case(
+                f"{levels} levels, {count(n)} points",
+                partial(fc.fit_segments, x, y, degree=0),
+                {"fastcpd": partial(detect_mean, y, cp_only=True)},
+                target,
+            )
+        jumping = 6.0 * (x > 0.3) + 30 * np.maximum(x - 0.65, 0) + noise
+        for name, y in (("a jump and a bend", jumping), ("5 bends", 10 * zigzag(x, 6))):
+            name = f"lines with jumps, {count(n)} points, {name}"
+            ours = partial(fc.fit_segments, x, y, jumps=True)
+            yield Case(name, ours, {"joined segments": partial(fc.fit_segments, x, y)}, 1 / 2)
+            yield Case(name, ours, {"ruptures-rs": partial(with_ruptures, x, y)}, 5)
+
+
 def cases() -> Iterator[Case]:
+    yield from jump_cases()
     rng = np.random.default_rng(1)
     for n, segments, target in ((100, 2, 2), (100, 4, 2), (1000, 3, 500), (1000, 6, 500)):
         x = rng.uniform(0, 1, n)

@@ -75,6 +75,19 @@ def test_levels_of_exact_data_are_exact_with_any_count():
     assert_array_equal(fc.fit_segments(x, 0 * x + 0.3, degree=0).levels, [0.3])
 
 
+@pytest.mark.parametrize("y", [[0, 0, 0, 5, 5, 5], [1, 1, 1, 1, 4, 4, 4, 4, 2, 2, 2, 2]])
+def test_levels_of_a_few_exact_points_are_found(y):
+    assert_array_equal(fc.fit_segments(range(len(y)), y, degree=0)(range(len(y))), y)
+
+
+def test_lone_outlier_is_a_level_only_if_levels_of_one_point_are_allowed():
+    y = np.random.default_rng(9).normal(size=500)
+    y[200] = 30
+    assert len(fc.fit_segments(range(500), y, degree=0).levels) == 1
+    fit = fc.fit_segments(range(500), y, degree=0, min_points=1)
+    assert_array_equal(fit.breakpoints, [199.5, 200.5])
+
+
 def test_given_levels_are_weighted_means_with_their_errors():
     rng = np.random.default_rng(2)
     x, y, w = rng.integers(0, 10, 80), rng.normal(size=80), rng.uniform(1, 3, 80)

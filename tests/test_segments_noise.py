@@ -45,6 +45,21 @@ def test_wander_on_white_noise_is_noise_when_the_user_says_so(degree):
     assert len(fc.fit_segments(x, series[0], degree=degree, noise="independent").slopes) > 5
 
 
+def test_a_stretch_without_noise_buys_no_segments_elsewhere():
+    x = np.linspace(0, 10, 200)
+    found = [
+        len(fc.fit_segments(x, np.minimum(x + 0.2 * e, 4)).slopes) for e in noises(0.0, 20, 200)
+    ]
+    assert found.count(2) >= 16
+
+
+def test_many_short_levels_are_not_taken_for_correlation_under_uneven_noise():
+    x = np.arange(60_000)
+    fit = fc.fit_segments(x, x // 12 % 2 + 0.04 * noises("growing", 1, 60_000)[0], degree=0)
+    assert np.isin(np.arange(11.5, 59_999, 12), fit.breakpoints).all()
+    assert len(fit.levels) < 5050
+
+
 @pytest.mark.parametrize("deviation", [0, 1e-3, 0.1])
 @pytest.mark.parametrize("n", [200, 3000])
 def test_a_smooth_curve_is_not_taken_for_noise(n, deviation):

@@ -134,8 +134,7 @@ Chain search_under_noise(const Task& task, Source& source, Goal& goal, Knots kno
     }
     if (round == kMostChoices) return chain;
     const Evidence found = revised_evidence(table, goal, chain.knots);
-    const bool counts = goal.segments == 0 &&
-                        (found.is_correlated() || goal.noise.is_correlated() || goal.noise.level);
+    const bool counts = goal.segments == 0 && !(found.is_plain() && goal.noise.is_plain());
     if (found.agrees_with(goal.noise) || !(counts || rests_on_prices(table, chain.knots))) {
       return chain;
     }
@@ -148,7 +147,7 @@ Chain search_under_noise(const Task& task, Source& source, Goal& goal, Knots kno
 
 ResidualSums residuals_of(const Table& table, const Knots& knots) {
   const Sides sides(table, knots);
-  ResidualSums sums;
+  ResidualSums sums(table.size());
   for (int j = 0; j + 1 < static_cast<int>(knots.size()); ++j) {
     const Line line = sides.line(j);
     for (int c = knots[j].cell; c < knots[j + 1].cell; ++c) {

@@ -5,16 +5,18 @@
 #include <optional>
 
 #include "fastcurve/core/segments.hpp"
+#include "models/segments/leap.hpp"
 
 namespace fastcurve::core::segments {
 namespace {
 
-// A known chain with more segments is too dear to find again from one segment up.
-constexpr int kMostSegmentsToRestart = 2 * kFewSegments;
 // Many segments that leave so many times the noise's RSS are only a step to more, and their descent
 // may stop at a gain of this share.
 constexpr double kFarAboveNoise = 1.1;
 constexpr double kHastyGain = 1e-2;
+// In a leap, each knot must explain this share of the RSS above the noise's. A lower price would
+// buy knots that only make up for the spacing of the places.
+constexpr double kLeapShare = 0.25 / kMostSegments;
 
 int most_segments(const Table& table, const Goal& goal) {
   const std::int64_t room = (table.distinct() - 1) / (goal.min_points - 1);
@@ -30,7 +32,7 @@ class Ladder {
 
   Chain choose(const Knots& known) {
     const int count = static_cast<int>(known.size()) - 1;
-    if (count > kMostSegmentsToRestart && count <= most_) {
+    if (count > kManySegments && count <= most_) {
       chosen_ = count;
       rung(count).try_start(known);
       descend(kPatience);
@@ -61,6 +63,16 @@ class Ladder {
       const int ahead = static_cast<int>(known.size()) - 1 - k;
       const double hope = k <= chosen_ + kPatience || ahead >= 0 ? 0.0 : noise;
       if (!(score(hope, k) < score(chosen_))) break;
+      if (k > covered && k > kFewSegments && ahead < 0 && k == chosen_ + 1) {
+        if (leap(noise)) {
+          with_grids = false;
+          grid.reset();
+          covered = chosen_ + kPatience;
+          k = chosen_;
+          continue;
+        }
+        if (!with_grids) covered = 2 * k;
+      }
       if (with_grids && k > covered) {
         covered = std::min(most_, 4 * k + 2);
         grid.emplace(table_, spread_places(table_, grid_size(table_, covered / 2 + 1)), covered,
@@ -82,6 +94,28 @@ class Ladder {
     }
   }
 
+  /// Goes straight to many more segments if the data plainly want them, and returns whether it did.
+  bool leap(double noise) {
+    const double rss = rung(chosen_).best().rss;
+    const double price =
+        std::max(goal_.noise.price(goal_.rows, goal_.parameters), kLeapShare * (rss - noise));
+    if (!(rss - noise > kManySegments * price && price > goal_.rss_floor)) return false;
+    Knots knots = priced_chain(table_, goal_.min_points, price);
+    for (double higher = 2.0 * price; static_cast<int>(knots.size()) - 1 > most_; higher *= 2.0) {
+      knots = priced_chain(table_, goal_.min_points, higher);
+    }
+    const int count = static_cast<int>(knots.size()) - 1;
+    if (count <= rungs_.rbegin()->first + kPatience) return false;
+    rung(count).try_start(knots);
+    if (!(score(count) < score(chosen_))) {
+      rungs_.erase(count);
+      return false;
+    }
+    chosen_ = count;
+    descend(kPatience);
+    return true;
+  }
+
   /// Drops knots until so many in a row have not paid.
   void descend(int patience) {
     for (int k = chosen_ - 1; k >= std::max(1, chosen_ - patience); --k) {
@@ -101,7 +135,8 @@ class Ladder {
     }
     // Among many segments a neighbouring count differs too little to repay a full search.
     if (chosen_ <= kFewSegments) return;
-    rung(chosen_).explore();
+    if (chosen_ <= kManySegments || table_.is_exact_at(rung(chosen_).best().knots))
+      rung(chosen_).explore();
     descend(1);
   }
 

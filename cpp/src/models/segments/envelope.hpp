@@ -54,7 +54,8 @@ class Envelope {
   };
 
   Interval levels_;
-  std::vector<Piece> pieces_;
+  std::size_t count_ = 0;
+  std::vector<Piece> pieces_;  // with room beyond the count
   std::vector<Piece> spare_;
 };
 

@@ -54,13 +54,13 @@ double step_variance(const Estimates& estimates, std::size_t j, double x) {
   return estimates.lines[j - 1].variance(at) + estimates.lines[j].variance(at);
 }
 
-/// The 95% interval of the break before segment j.
-Interval usual_interval(const Profile& profile, std::size_t j, const Units& units) {
-  const Interval ends = read_ends(&profile.ends[2 * (j - 1) * kProfileLevels], kBandErrors);
+/// The interval of so many standard errors for the break before segment j.
+Interval interval_at(const Profile& profile, std::size_t j, const Units& units, double errors) {
+  const Interval ends = read_ends(&profile.ends[2 * (j - 1) * kProfileLevels], errors);
   return {units.to_caller(ends.lower), units.to_caller(ends.upper)};
 }
 
-/// Wherever a jump may well lie, the band must reach the curve on its other side.
+/// Where points may well lie on the other side of a jump, the band must reach the curve there.
 Pieces jump_deviation(const Estimates& estimates, const Profile& profile) {
   const std::vector<double>& knots = estimates.knots;
   const std::vector<std::size_t> starts = line_starts(knots);
@@ -80,9 +80,13 @@ Pieces jump_deviation(const Estimates& estimates, const Profile& profile) {
     const double deviation =
         std::abs(size / estimates.noise) / (kBandErrors * std::sqrt(profile.inflation));
     if (!(deviation > 0.0 && deviation < HUGE_VAL)) continue;
-    const Interval usual = usual_interval(profile, j, estimates.units);
-    add(std::nextafter(usual.lower, HUGE_VAL), deviation);
-    add(std::min(usual.upper, knots[v + 1]), 0.0);
+    const Interval usual = interval_at(profile, j, estimates.units, kBandErrors);
+    const Interval gap = interval_at(profile, j, estimates.units, 0.0);
+    const double from = usual.lower < gap.lower ? std::nextafter(usual.lower, HUGE_VAL) : knots[v];
+    const double to = usual.upper > gap.upper ? std::min(usual.upper, knots[v + 1]) : knots[v];
+    if (!(from < to)) continue;
+    add(from, deviation);
+    add(to, 0.0);
   }
   if (pieces.breaks.empty()) pieces.coef.clear();
   return pieces;
@@ -114,7 +118,7 @@ std::vector<double> breakpoint_errors(const Estimates& estimates, const Profile&
   std::vector<double> errors(starts.size() - 1);
   for (std::size_t j = 1; j < starts.size() && estimates.searched; ++j) {
     if (starts[j] > starts[j - 1] + 1) {
-      const Interval usual = usual_interval(profile, j, estimates.units);
+      const Interval usual = interval_at(profile, j, estimates.units, kBandErrors);
       const double error =
           (usual.upper / 2 - usual.lower / 2) / (kBandErrors * std::sqrt(profile.inflation));
       errors[j - 1] = std::isnan(estimates.noise) ? estimates.noise : error;

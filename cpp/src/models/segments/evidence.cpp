@@ -18,10 +18,16 @@ constexpr double kMostCorrelation = 0.98;
 // freedom, and understate a long-run variance by this factor.
 constexpr double kOverlooked = 5.0;
 constexpr double kUnderstated = 4.0;
+// Where they leave no more doubt than this, the rows are so many that the criterion absorbs it.
+constexpr double kWeakInflation = 1.5;
 // Breaks make the finest scales overstate a correlation, and residuals cannot correct that once it
 // has hidden them. So the first choice assumes this many times less.
 constexpr double kFirstDiscount = 2.5;
 constexpr double kSamePrice = 1.25;
+// Even noise keeps the squares of so many stretches within so many standard errors of their mean.
+constexpr std::size_t kStretches = 8;
+constexpr std::size_t kLeastStretch = 16;
+constexpr double kStretchErrors = 3.5;
 // No test of the residuals misses so much, on enough of them.
 constexpr double kStrongInflation = 4.0;
 
@@ -59,6 +65,23 @@ std::function<double(double)> highest_level_nearby(const Curve& deviation, const
 
 }  // namespace
 
+ResidualSums::ResidualSums(std::size_t size)
+    : count(static_cast<double>(size)), stretch(std::max(size / kStretches, kLeastStretch)) {}
+
+bool looks_independent(const ResidualSums& residuals, std::int64_t rows, double parameters) {
+  const double variance = residual_variance_of(residuals, rows, parameters);
+  return residuals.count >= 2.0 * parameters &&
+         long_run_variance(residuals, parameters) <= kSamePrice * variance;
+}
+
+bool looks_even(const ResidualSums& residuals) {
+  const auto length = static_cast<double>(residuals.stretch);
+  const double usual = residuals.squares / residuals.count * length;
+  const double most = std::max(kSamePrice, std::exp(kStretchErrors * std::sqrt(2.0 / length)));
+  return residuals.stretch_squares.upper <= most * usual &&
+         residuals.stretch_squares.lower >= usual / most;
+}
+
 bool Evidence::is_correlated() const { return factor > kSamePrice; }
 
 // From the criterion n log RSS + parameters log n.
@@ -68,7 +91,7 @@ double Evidence::price(std::int64_t rows, double parameters) const {
 }
 
 double Evidence::score(double rss, std::int64_t rows, double parameters) const {
-  if (!is_correlated()) return information_criterion(rss, rows, parameters);
+  if (is_plain()) return information_criterion(rss, rows, parameters);
   return rss / (variance * factor) + information_criterion(1.0, rows, parameters);
 }
 
@@ -79,10 +102,14 @@ Evidence Evidence::revised(const ResidualSums& residuals, std::int64_t rows,
   if (const double seen = long_run_variance(residuals, parameters); seen > 0.0) {
     next.factor = std::max(1.0, std::clamp(seen, long_run.lower, long_run.upper) / next.variance);
   }
-  const double plain_excess = residuals.plain_squares / residuals.squares;
+  const double plain_excess = 1.0 + residuals.level_excess / residuals.squares;
   if (level && residuals.count * std::log(plain_excess) < residuals.log_levels) {
     next.level = nullptr;  // even noise is the likelier
     next.variance *= plain_excess;
+  } else if (level) {
+    // Where the level overstates a stretch with hardly any noise, the loud ones must set the scale.
+    const double loud = plain_excess / (1.0 + residuals.levels_above_one / residuals.count);
+    if (loud > 1.0) next.variance *= loud;
   }
   return next;
 }
@@ -105,8 +132,8 @@ Evidence read_evidence(const Rows& rows, const Survey& found, const Units& units
                                 : std::min(kOverlooked / std::sqrt(fine.freedom), kMostCorrelation);
   // The finest scales of an autoregression vary 1 - correlation times as much as its points.
   const double unseen = (1.0 + overlooked) / ((1.0 - overlooked) * (1.0 - overlooked));
-  const double doubt =
-      std::max(unseen, evidence.factor > 1.0 ? kUnderstated * evidence.factor : 0.0);
+  const double weak = unseen > kWeakInflation ? unseen : 1.0;
+  const double doubt = std::max(weak, evidence.factor > 1.0 ? kUnderstated * evidence.factor : 0.0);
   evidence.long_run.upper =
       doubt * static_cast<double>(ldexp(fine.untrimmed, -units.rss_exponent()));
   if (mode == NoiseMode::correlated) {

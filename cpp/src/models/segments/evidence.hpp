@@ -4,6 +4,7 @@
 // The residuals of the segments so chosen give a sharper one, and the choice is made again.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <functional>
@@ -15,27 +16,47 @@ namespace fastcurve::core::segments {
 
 /// Of the residuals at each x in turn, times the roots of their weights.
 struct ResidualSums {
-  double count = 0.0;
-  double squares = 0.0;
-  double products = 0.0;  // of neighbours
-  double last = 0.0;
-  double within = 0.0;         // the RSS among the rows at each x
-  double plain_squares = 0.0;  // `squares` before the levels were divided out
-  double log_levels = 0.0;
+  /// For so many residuals.
+  explicit ResidualSums(std::size_t size);
 
   /// `level` is the variance of the noise there, over its mean.
   void add(double residual, double level) {
-    plain_squares += residual * residual;
     if (level != 1.0) {
-      residual /= std::sqrt(level);
+      level_excess += residual * residual * (1.0 - 1.0 / level);
       log_levels += std::log(level);
+      levels_above_one += level - 1.0;
+      residual /= std::sqrt(level);
     }
-    count += 1.0;
     squares += residual * residual;
     products += residual * last;
     last = residual;
+    if (++added != stretch) return;
+    stretch_squares = {std::min(stretch_squares.lower, squares - before),
+                       std::max(stretch_squares.upper, squares - before)};
+    before = squares;
+    added = 0;
   }
+
+  double count;
+  double squares = 0.0;
+  double products = 0.0;  // of neighbours
+  double last = 0.0;
+  double within = 0.0;  // the RSS among the rows at each x
+
+  double level_excess = 0.0;  // what `squares` would gain if the levels were not divided out
+  double log_levels = 0.0;
+  double levels_above_one = 0.0;
+
+  std::size_t stretch;                      // the length of a few equal stretches
+  Interval stretch_squares{HUGE_VAL, 0.0};  // the least and the most in one
+  std::size_t added = 0;                    // to the present one
+  double before = 0.0;                      // `squares` at its start
 };
+
+/// Whether they leave no doubt that prices for independent noise, or for even noise, are about
+/// right.
+bool looks_independent(const ResidualSums& residuals, std::int64_t rows, double parameters);
+bool looks_even(const ResidualSums& residuals);
 
 /// In the table's units.
 struct Evidence {
@@ -49,6 +70,7 @@ struct Evidence {
 
   /// Enough to matter.
   bool is_correlated() const;
+  bool is_plain() const { return !is_correlated() && !level; }
   /// The RSS that so many more parameters must save.
   double price(std::int64_t rows, double parameters) const;
   /// The Bayesian information criterion: lower is better.

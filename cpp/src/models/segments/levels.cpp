@@ -25,7 +25,7 @@ Starts given_starts(const Task& task, const SortedSeries& series) {
   return starts;
 }
 
-Starts searched_starts(const Task& task, const SortedSeries& series, const Units& units,
+Levels searched_levels(const Task& task, const SortedSeries& series, const Units& units,
                        double rss_floor) {
   const std::size_t size = series.points().size;
   const auto min_points = std::max<std::size_t>(task.options.min_points, 1);
@@ -37,7 +37,7 @@ Starts searched_starts(const Task& task, const SortedSeries& series, const Units
                          " distinct x values, got ", size, "; lower segments or min_points");
   }
   if (count == 0) return choose_levels(task, series, units, rss_floor);
-  return Partitions(series.points(), min_points, rss_floor).with_count(count);
+  return {Partitions(series.points(), min_points, rss_floor).with_count(count)};
 }
 
 /// Each jump moves between its neighbours, and the two levels follow.
@@ -82,8 +82,9 @@ SegmentsFit fit_levels(const Task& task) {
   const double total = all.rss + series.least_rss();
   const double rss_floor = floor_of(all.weight, all.mean, total, units);
   const bool searched = !task.options.breakpoints;
-  const Starts starts =
-      searched ? searched_starts(task, series, units, rss_floor) : given_starts(task, series);
+  const Levels levels = searched ? searched_levels(task, series, units, rss_floor)
+                                 : Levels{given_starts(task, series)};
+  const Starts& starts = levels.starts;
 
   const std::size_t count = starts.size() - 1;
   const auto edge = [&](std::size_t j) {
@@ -104,9 +105,10 @@ SegmentsFit fit_levels(const Task& task) {
       statistics_of(task, units, rss, total, static_cast<double>(searched ? 2 * count - 1 : count));
   Profile profile;
   if (searched && count > 1) {
-    const ResidualSums residuals = residuals_of(series, starts);
     const double inflation =
-        task.examines_noise() ? strong_inflation(residuals, task.found.n, statistics.edf) : 1.0;
+        task.examines_noise() && !levels.is_plain
+            ? strong_inflation(residuals_of(series, starts), task.found.n, statistics.edf)
+            : 1.0;
     profile = profile_jumps(series, starts, runs, units,
                             inflation * variance_of(statistics, units, rss_floor));
     profile.inflation = inflation;

@@ -15,6 +15,8 @@ namespace {
 constexpr double kBlockPerLog = 2.5;
 // A side of a block that is lighter than this share of it is lost in the sums.
 constexpr double kLeastSideShare = 1e-9;
+// With more of the blocks open, further rounds would cost more than opening all.
+constexpr double kMostOpenShare = 0.4;
 // Until some price gives enough levels, each try is this many times lower.
 constexpr double kPriceStep = 8.0;
 
@@ -27,11 +29,22 @@ double best_gain(const Series& series, std::size_t begin, std::size_t end, const
     const Run point = series[i];
     weight += point.weight;
     sum += point.weight * (point.mean - all.mean);
-    gain = std::max(gain, sum / weight * (sum / (all.weight - weight)));
+    gain = std::max(gain, sum * sum / std::max(weight * (all.weight - weight), kLeastSpread));
   }
   const double least = kLeastSideShare * all.weight;
-  if (series[begin].weight < least || series[end - 1].weight < least) return all.rss;
+  if (least * least < kLeastSpread || series[begin].weight < least ||
+      series[end - 1].weight < least)
+    return all.rss;
   return std::min(all.rss, gain * all.weight);
+}
+
+/// Of w term(y).
+template <class Term>
+double weighted_sum(const Series& series, std::size_t begin, std::size_t end, const Term& term) {
+  const double* y = series.y;
+  const double* w = series.w;
+  if (w == nullptr) return sum_over(begin, end, [&](std::size_t i) { return term(y[i]); });
+  return sum_over(begin, end, [&](std::size_t i) { return w[i] * term(y[i]); });
 }
 
 }  // namespace
@@ -39,20 +52,17 @@ double best_gain(const Series& series, std::size_t begin, std::size_t end, const
 Run Series::mean(std::size_t begin, std::size_t end) const {
   // About the heaviest point, so that equal y leave exactly no residual.
   const double centre = y[w != nullptr ? std::max_element(w + begin, w + end) - w : begin];
-  Run run;
-  for (std::size_t i = begin; i < end; ++i) {
-    run.weight += (*this)[i].weight;
-    run.mean += (*this)[i].weight * (y[i] - centre);
-  }
-  run.mean = centre + run.mean / run.weight;
+  Run run{static_cast<double>(end - begin)};
+  if (w != nullptr) run.weight = sum_over(begin, end, [&](std::size_t i) { return w[i]; });
+  run.mean =
+      centre + weighted_sum(*this, begin, end, [=](double at) { return at - centre; }) / run.weight;
   return run;
 }
 
 Run Series::range(std::size_t begin, std::size_t end) const {
   Run run = mean(begin, end);
-  for (std::size_t i = begin; i < end; ++i) {
-    run.rss += (*this)[i].weight * (y[i] - run.mean) * (y[i] - run.mean);
-  }
+  run.rss =
+      weighted_sum(*this, begin, end, [&](double at) { return (at - run.mean) * (at - run.mean); });
   return run;
 }
 
@@ -91,8 +101,13 @@ Starts Partitions::on_blocks(double price) const {
     bool is_cut;
   };
   std::vector<char> is_open(blocks_.size());
+  for (std::size_t b = 0; b < blocks_.size(); ++b) is_open[b] = blocks_[b].gain > price ? 1 : 0;
   std::vector<Stop> stops;
-  for (std::size_t radius = 1;; radius *= 2) {
+  for (std::size_t radius = 1;; radius *= 3) {
+    const auto open = static_cast<double>(std::count(is_open.begin(), is_open.end(), 1));
+    if (open > kMostOpenShare * static_cast<double>(is_open.size())) {
+      std::fill(is_open.begin(), is_open.end(), 1);
+    }
     Envelope envelope(levels_);
     stops.assign(1, {0, 0, false});
     Envelope::Best ended;  // with a level that ends at the last stop

@@ -1,12 +1,24 @@
 // The exact least-squares partition of a series into flat levels.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
 #include "models/segments/envelope.hpp"
 
 namespace fastcurve::core::segments {
+
+/// Of term(i), in several sums at once, whose additions can overlap.
+template <class Term>
+double sum_over(std::size_t begin, std::size_t end, const Term& term) {
+  std::array<double, 4> sums{};
+  for (; begin + sums.size() <= end; begin += sums.size()) {
+    for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += term(begin + lane);
+  }
+  for (; begin < end; ++begin) sums[0] += term(begin);
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
 
 /// A y and a weight for each distinct x, in order. It owns nothing.
 struct Series {

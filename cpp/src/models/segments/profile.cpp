@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "models/segments/grid.hpp"
+#include "models/segments/search.hpp"
 
 namespace fastcurve::core::segments {
 namespace {
@@ -17,6 +17,8 @@ constexpr int kPlacesPerSegment = 12;
 constexpr int kMostSpreadPlaces = 96;
 // Intervals of more standard errors are hardly asked for, and would slow the grid.
 constexpr double kMostGridErrors = 8.0;
+// Of the shorter segment beside a knot.
+constexpr double kSharpShare = 1.0 / 32;
 
 /// The x between `inner` and `outer` at which joining the lines costs `rss`, which is more than it
 /// costs at the first and less than at the second.
@@ -147,6 +149,16 @@ std::vector<int> widen_ends(const Knots& places, double estimate, bool below, co
   return records;
 }
 
+/// Whether every interval is so short that the linearised errors hold.
+bool are_sharp(const Knots& knots, const Profile& profile) {
+  for (std::size_t j = 1; j + 1 < knots.size(); ++j) {
+    const Interval usual = read_ends(&profile.ends[2 * (j - 1) * kProfileLevels], kBandErrors);
+    const double shorter = std::min(knots[j].x - knots[j - 1].x, knots[j + 1].x - knots[j].x);
+    if (usual.upper - usual.lower > kSharpShare * shorter) return false;
+  }
+  return true;
+}
+
 /// Calls body(p, line) with the chain's line at each of the ascending x.
 template <class Body>
 void for_each_place(const Knots& knots, const Sides& sides, const std::vector<double>& x,
@@ -190,6 +202,7 @@ Profile profile_of(const Table& table, const Knots& knots, std::int64_t min_poin
     }
   }
   if (!(variance > 0.0 && variance < HUGE_VAL)) return profile;
+  if (count > kManySegments && are_sharp(knots, profile)) return profile;
 
   // Near a weak bend the other knots move far, which only a search over all of them can follow.
   const Sides sides(table, knots);

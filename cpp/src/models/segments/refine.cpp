@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fastcurve/core/segments.hpp"
 #include "models/segments/choose.hpp"
 
 namespace fastcurve::core::segments {
@@ -48,18 +49,36 @@ bool may_have_misled(double blur, double coarse_rss, const Table& table, const G
   return std::min(least_worth, coarse_rss) < kHarmlessBlur * blur;
 }
 
+/// The first of these knots that the others, which are one fewer, lack.
+const Knot& odd_knot(const Knots& more, const Knots& fewer) {
+  return *std::mismatch(fewer.begin(), fewer.end(), more.begin()).second;
+}
+
 /// A sharp feature within a bin takes more knots than it needs once the bin is open.
 void drop_spare_knots(const Table& table, const Goal& goal, Chain& chain) {
   const Moves moves(table, goal.min_points);
   const double price = goal.noise.price(goal.rows, goal.parameters);
   while (chain.segments() > 1) {
     Chain fewer = std::move(moves.removals(chain.knots).front());
-    const int cell =
-        std::mismatch(fewer.knots.begin(), fewer.knots.end(), chain.knots.begin()).second->cell;
+    const int cell = odd_knot(chain.knots, fewer.knots).cell;
     if (fewer.rss > chain.rss + kHarmlessBlur * price) return;
     fewer = moves.polish(std::move(fewer.knots), kReach, kHeldGain);
     if (fewer.rss > chain.rss + price * table.level(cell)) return;
     chain = std::move(fewer);
+  }
+}
+
+/// At the limit of segments, those spare knots may have crowded out others.
+void add_wanted_knots(const Table& table, const Goal& goal, Chain& chain) {
+  const Moves moves(table, goal.min_points);
+  const double price = goal.noise.price(goal.rows, goal.parameters);
+  while (chain.segments() < kMostSegments && chain.rss > goal.rss_floor) {
+    std::vector<Chain> more = moves.insertions(chain.knots);
+    if (more.empty()) return;
+    const double least_gain = price * table.level(odd_knot(more[0].knots, chain.knots).cell) +
+                              blur_of(table, chain.knots) * kHarmlessBlur;
+    if (more[0].rss > chain.rss - least_gain) return;
+    chain = moves.polish(std::move(more[0].knots), kReach, kHeldGain);
   }
 }
 
@@ -100,6 +119,7 @@ Knots held_knots(Source& source, const Goal& goal, Knots knots) {
 Knots refined_knots(Source& source, const Goal& goal, Chain chain) {
   double blur = blur_of(source.table(), chain.knots);
   bool is_settled = true;
+  const bool was_capped = goal.segments == 0 && chain.segments() == kMostSegments;
   for (int round = 0; source.refine_around(chain.knots) || !is_settled; ++round) {
     const Table& table = source.table();
     is_settled = true;
@@ -110,6 +130,7 @@ Knots refined_knots(Source& source, const Goal& goal, Chain chain) {
     const double coarse_rss = chain.rss;
     chain = settle(table, goal, chain.knots, source.rows_per_bin());
     if (goal.segments == 0) drop_spare_knots(table, goal, chain);
+    if (was_capped) add_wanted_knots(table, goal, chain);
     if (!may_have_misled(blur, coarse_rss, table, goal, chain)) {
       blur = blur_of(table, chain.knots);
       continue;

@@ -208,7 +208,8 @@ Chain settle(const Table& table, const Goal& goal, const Knots& knots, int reach
   Search local(table, goal, static_cast<int>(knots.size()) - 1);
   local.try_start(knots);
   local.try_start(Knots(local.best().knots), reach / std::max(1, local.best().segments() - 1));
-  local.shuffle();
+  if (local.best().segments() <= kManySegments || table.is_exact_at(local.best().knots))
+    local.shuffle();
   return local.finish();
 }
 

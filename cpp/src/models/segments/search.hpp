@@ -11,6 +11,9 @@ namespace fastcurve::core::segments {
 inline constexpr int kReach = 6;
 /// With more segments, a second even grid or one of all the minima costs much and adds little.
 inline constexpr int kFewSegments = 8;
+/// With more, a chain is too dear to find again from one segment up, or to search in full where the
+/// table is only a stand-in for finer ones.
+inline constexpr int kManySegments = 2 * kFewSegments;
 /// A step in y takes two more segments to pay off, and a spike three.
 inline constexpr int kPatience = 3;
 

@@ -7,7 +7,13 @@
 
 namespace fastcurve::core::segments {
 
-Starts choose_levels(const Task& task, const SortedSeries& series, const Units& units,
+struct Levels {
+  Starts starts;
+  /// Whether their residuals are known to look independent and even.
+  bool is_plain = false;
+};
+
+Levels choose_levels(const Task& task, const SortedSeries& series, const Units& units,
                      double rss_floor);
 
 /// `levels` is that of the noise at each point, or empty if it is even.

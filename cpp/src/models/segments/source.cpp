@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <optional>
 #include <utility>
 
 #include "models/segments/collect.hpp"
+#include "ranks/even_edges.hpp"
 #include "ranks/quantiles.hpp"
 
 namespace fastcurve::core::segments {
@@ -33,21 +33,6 @@ constexpr double kLeastSegmentSpreadShare = 1e-2;
 constexpr std::size_t kLeastRowsPerSegment = 16;
 // Rows that are few enough to sort are, if their sums would leave the RSS under 10 digits.
 constexpr double kLeastRssShareOfFew = 1e-5;
-
-/// Edges for bins of equal counts, were x even within each of the cells that has these counts.
-std::vector<double> even_edges(const std::vector<double>& edges,
-                               const std::vector<double>& counts) {
-  const double step = std::accumulate(counts.begin(), counts.end(), 0.0) / kBins;
-  std::vector<double> even(kBins + 1, edges.back());
-  even.front() = edges.front();
-  double before = 0.0;
-  for (std::size_t b = 1, c = 0; b < kBins; ++b) {
-    while (before + counts[c] <= step * b) before += counts[c++];
-    const double half = (edges[c + 1] / 2 - edges[c] / 2) * ((step * b - before) / counts[c]);
-    even[b] = edges[c] + half + half;
-  }
-  return even;
-}
 
 /// Flags the closed bins that a knot may well move to.
 void want_near(const Bins& bins, double x, bool is_one_of_few, std::vector<char>& wanted) {
@@ -111,7 +96,7 @@ bool Source::fill_counted_bins(const Survey& found) {
   std::vector<double> edges{found.x.lower, found.x.upper};
   std::vector<double> counts{static_cast<double>(found.n)};
   for (int tries = 0; tries < kMostBinnings; ++tries) {
-    edges = even_edges(edges, counts);
+    edges = even_edges(edges, counts, kBins);
     if (std::adjacent_find(edges.begin(), edges.end(), std::greater_equal<>()) != edges.end())
       break;
     bins_ = std::make_unique<Bins>(rows_, units_, edges);

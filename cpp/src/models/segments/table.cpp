@@ -129,6 +129,12 @@ int Table::latest_before(const Knot& b, std::int64_t points) const {
   return static_cast<int>(std::upper_bound(from, to - 1, *to - points) - before_.begin()) - 1;
 }
 
+bool Table::is_exact_at(const Knots& knots) const {
+  return std::all_of(knots.begin() + 1, knots.end() - 1, [&](const Knot& knot) {
+    return (*this)[knot.cell - 1].spread == 0.0 && (*this)[knot.cell].spread == 0.0;
+  });
+}
+
 void Table::choose_kinds(Knots& knots) const {
   if (!allows_jumps()) return;
   Line left = between(knots[0], knots[1]);

@@ -101,6 +101,8 @@ class Table {
   bool is_on_cell(const Knot& knot) const {
     return knot.cell < size_ && x_[knot.cell] == knot.x && !knot.jumps;
   }
+  /// Whether the cells beside each knot are single x.
+  bool is_exact_at(const Knots& knots) const;
   /// The end of the cells that a segment up to this knot covers.
   int end_of(const Knot& knot) const { return knot.cell + (is_on_cell(knot) ? 1 : 0); }
   /// Makes each knot a jump or a bend, whichever costs less, and leaves it where it is.
