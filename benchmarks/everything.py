@@ -12,8 +12,8 @@ from unittest import mock
 
 import everything_batches
 import everything_fits
+import everything_growth
 import everything_methods
-from everything_growth import growth_table
 from everything_inputs import Job
 from everything_report import table, write_plot, write_table
 from harness import (
@@ -31,6 +31,7 @@ SIZES = (10, 10**3, 10**5, 10**7)
 SCRIPTS = (
     *("polynomial", "uncertainty", "polyfit", "batch"),
     *("median_spline", "spline", "segments", "robust"),
+    *("shapes", "quantiles", "formula"),
 )
 PARTS = ("jobs", "capped", "growth", "targets", "cpp")
 
@@ -119,7 +120,8 @@ def main() -> None:
     if targets:
         sections["Targets"] = table(targets)
     if "growth" in parts:
-        sections["Growth"] = growth_table(all_jobs(words), pace)
+        more = [job for job in everything_growth.jobs() if is_selected(job.name, words)]
+        sections["Growth"] = everything_growth.growth_table(all_jobs(words) + more, pace)
     if "cpp" in parts:
         sections["C++"] = time_cpp((out or Path("build")) / "benchmark")
 

@@ -3,18 +3,39 @@
 import ctypes
 import re
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from everything_inputs import Job, points
+import fastcurve as fc
+from everything_inputs import Contest, Job, points
 from harness import CAREFUL, Pace, Work, best_time, duration, ratio, settle, threads
 
 SIZES = (10**6, 10**7)
 MOST_TIME_GROWTH = 1.5  # times that of reading the data
 MOST_MEMORY_GROWTH = 10
 PAGE_MB = 2.1  # memory comes in pages of up to this size, which blurs the smaller figure
+
+# Their peers, which the other scripts time, would take minutes at these sizes.
+WITHOUT_PEERS = {
+    "monotone spline": partial(fc.fit_spline, shape="increasing"),
+    "periodic spline": partial(fc.fit_spline, period=0.01),
+    "seasonal spline": partial(fc.fit_spline, season=0.01),
+    "quantile cubic": partial(fc.fit_polynomial, degree=3, quantile=0.9),
+    "quantile spline": partial(fc.fit_spline, quantile=0.9),
+    "levels": partial(fc.fit_segments, segments=5, degree=0),
+    "segments with jumps": partial(fc.fit_segments, segments=3, jumps=True),
+    "sine formula": partial(fc.fit_model, model="sine"),
+}
+
+
+def jobs() -> list[Job]:
+    def make(fit: Callable[..., object], n: int) -> Contest:
+        return partial(fit, *points(n)), {}
+
+    return [Job(name, partial(make, fit)) for name, fit in WITHOUT_PEERS.items()]
 
 
 def time_of(work: Work, pace: Pace) -> float:

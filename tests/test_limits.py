@@ -31,14 +31,19 @@ def test_sizes_beyond_the_limits_are_refused_before_any_allocation():
     x = np.arange(50.0)
     limit_memory(50 << 20)
     for call in (lambda: fc.fit_polynomial(x, x, 10**9), lambda: fc.fit_segments(x, x, 10**9),
-                 lambda: fc.fit_spline(x, x, knots=10**9), lambda: fc.CurveFitting(101)):
+                 lambda: fc.fit_spline(x, x, knots=10**9), lambda: fc.CurveFitting(101),
+                 lambda: fc.fit_segments(x, x, 10**9, degree=0),
+                 lambda: fc.fit_spline(x, x, knots=10**9, period=7),
+                 lambda: fc.fit_spline(x, x, period=7).solve(0, within=(0, 1e12)),
+                 lambda: fc.fit_model(x, x, "a*x" + "+x" * 10**6),
+                 lambda: fc.fit_model(x, x, "+".join(f"p{i}*x" for i in range(51)))):
         try:
             call()
         except ValueError:
             print("refused")
     """
         ).split()
-        == ["refused"] * 4
+        == ["refused"] * 9
     )
 
 
@@ -123,7 +128,9 @@ def test_calls_and_refusals_leak_nothing():
     def one_round():
         for fit in (fc.fit_polynomial(days, y, 2), fc.fit_spline(x, y, knots=2, smoothing=0),
                     fc.fit_segments(x, y, breakpoints=[5]), fc.fit_median_spline(list(x), y),
-                    fc.fit_polynomial_batch(x, y[:, None], 1)[0]):
+                    fc.fit_polynomial_batch(x, y[:, None], 1)[0],
+                    fc.fit_spline(x, y, knots=3, smoothing=1, period=5, bounds=(0, None)),
+                    fc.fit_model(x, y, "a + b * x", start=[0, 0])):
             at = np.array(fit.domain)
             fit(at), fit.solve(0), fit.derivative(), pickle.loads(pickle.dumps(fit))
             try:
