@@ -12,36 +12,40 @@ using core::SummaryState;
 /// work(fresh, data) on a new instance. Other threads may use the caller's while the GIL is
 /// released.
 template <class Work>
-CurveFitting on_fresh(int degree, const py::tuple& rows, const char* y_name, const Work& work) {
+CurveFitting on_fresh(const CurveFitting& like, const py::tuple& rows, const char* y_name,
+                      const Work& work) {
   core::Data data = to_data(rows);
   data.y_name = y_name;
-  CurveFitting fresh(degree);
+  CurveFitting fresh(like.degree(), like.noise());
   without_gil(data.x.size, [&] { work(fresh, data); });
   return fresh;
 }
 
 void register_state(py::module_& module) {
   py::classh<SummaryState>(module, "SummaryState")
-      .def(py::init([](const Doubles& nodes, const Doubles& weights, const Doubles& scales,
-                       const Doubles& A, const Doubles& solution, const Doubles& rss,
-                       std::int64_t n, const Pair& domain, const std::string& weighting) {
-             return SummaryState{to_vector(nodes),
-                                 to_vector(weights),
-                                 to_vector(scales),
-                                 to_vector(A),
-                                 to_vector(solution),
-                                 to_vector(rss),
-                                 n,
-                                 to_interval(domain),
-                                 to_weighting(weighting)};
-           }),
-           "nodes"_a, "weights"_a, "scales"_a, "A"_a, "solution"_a, "rss"_a, "n"_a, "domain"_a,
-           "weighting"_a)
+      .def(
+          py::init([](const Doubles& nodes, const Doubles& weights, const Doubles& scales,
+                      const Doubles& A, const Doubles& solution, const Doubles& rss, std::int64_t n,
+                      const Pair& domain, const std::string& weighting, const Doubles& residuals) {
+            return SummaryState{to_vector(nodes),
+                                to_vector(weights),
+                                to_vector(scales),
+                                to_vector(A),
+                                to_vector(solution),
+                                to_vector(rss),
+                                n,
+                                to_interval(domain),
+                                to_weighting(weighting),
+                                to_vector(residuals)};
+          }),
+          "nodes"_a, "weights"_a, "scales"_a, "A"_a, "solution"_a, "rss"_a, "n"_a, "domain"_a,
+          "weighting"_a, "residuals"_a)
       .def("state", [](const SummaryState& state) {
         return py::dict("nodes"_a = state.nodes, "weights"_a = state.weights,
                         "scales"_a = state.scales, "A"_a = state.A, "solution"_a = state.solution,
                         "rss"_a = state.rss, "n"_a = state.n, "domain"_a = to_pair(state.domain),
-                        "weighting"_a = weighting_name(state.weighting));
+                        "weighting"_a = weighting_name(state.weighting),
+                        "residuals"_a = state.residuals);
       });
 }
 
@@ -77,9 +81,10 @@ void register_polynomial(py::module_& module) {
       .def_property_readonly("degree", &PolynomialModel::degree);
 
   py::classh<CurveFitting>(module, "CurveFitting")
-      .def(py::init<int>())
-      .def(
-          py::init<int, const std::optional<SummaryState>&, std::shared_ptr<const PolynomialFit>>())
+      .def(py::init([](int degree, int noise, const std::optional<SummaryState>& state,
+                       std::shared_ptr<const PolynomialFit> fit) {
+        return CurveFitting(degree, state, std::move(fit), static_cast<core::NoiseMode>(noise));
+      }))
       .def_property_readonly("degree", &CurveFitting::degree)
       .def_property_readonly("n", &CurveFitting::n)
       .def_property_readonly("has_fit", &CurveFitting::has_fit)
@@ -88,13 +93,13 @@ void register_polynomial(py::module_& module) {
       .def("MAP",
            [](CurveFitting& fitting, const py::tuple& rows, double lambda) {
              fitting = on_fresh(
-                 fitting.degree(), rows, "t",
+                 fitting, rows, "t",
                  [&](CurveFitting& fresh, const core::Data& data) { fresh.MAP(data, lambda); });
            })
       .def("add",
            [](CurveFitting& fitting, const py::tuple& rows, const std::string& y_name) {
              fitting.merge(
-                 on_fresh(fitting.degree(), rows, y_name.c_str(),
+                 on_fresh(fitting, rows, y_name.c_str(),
                           [](CurveFitting& fresh, const core::Data& data) { fresh.add(data); }));
            })
       .def("merge", &CurveFitting::merge)

@@ -59,7 +59,7 @@ def fit_polynomial(
     partitions = Partitions(x, y, weights, sigma, nan_policy, time_unit)
     shared = shared_options(partitions.axis, False, None, noise)
     model = polynomial_model(partitions.axis, shared, degree, ridge, through)
-    fitting = partitions.reduce(partial(_summarise, model.degree), _merge)
+    fitting = partitions.reduce(partial(_summarise, model.degree, noise), _merge)
     return PolynomialFit(fitting._fitting.solve(model), partitions.axis)
 
 
@@ -113,14 +113,14 @@ def fit_spline(
     return SplineFit(_core.fit_spline_parts(run_pass, weighting, model), partitions.axis)
 
 
-def _summarise(degree: int, data: Data) -> CurveFitting:
-    fitting = CurveFitting(degree)
+def _summarise(degree: int, noise: NoiseMode, data: Data) -> CurveFitting:
+    fitting = CurveFitting(degree, noise=noise)
     fitting._fitting.add(data, "y")
     return fitting
 
 
 def _merge(parts: list[CurveFitting]) -> CurveFitting:
-    total = CurveFitting(parts[0].degree)
+    total = CurveFitting(parts[0].degree, noise=parts[0]._noise)
     for part in parts:
         total.merge(part)
     return total

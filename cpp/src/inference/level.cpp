@@ -149,9 +149,9 @@ NoiseLevel fit_level(const std::vector<LevelReading>& readings, Interval domain)
 
   // The ends lie half a bin beyond the outer centres. A step next to them does not go on.
   const auto beyond = [&](std::size_t end, std::size_t next, std::size_t third) {
-    const double near = best.value[end] - best.value[next];
-    const double far = best.value[next] - best.value[third];
-    return best.value[end] + 0.5 * std::clamp(near, std::min(0.0, far), std::max(0.0, far));
+    const double outer = best.value[end] - best.value[next];
+    const double inner = best.value[next] - best.value[third];
+    return best.value[end] + 0.5 * std::clamp(outer, std::min(0.0, inner), std::max(0.0, inner));
   };
   std::vector<double> x{std::min(domain.lower, bins.x.front())};
   std::vector<double> values{count > 2 ? beyond(0, 1, 2) : best.value.front()};

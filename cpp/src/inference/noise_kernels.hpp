@@ -8,17 +8,30 @@
 
 namespace fastcurve::simd {
 
+inline constexpr int kMostScatterDegree = 3;
+
 /// The sums are over u = x_scale x - origin and r = r_scale (y - fitted), with weights w_scale w.
 struct ScatterTask {
   double x_scale;
   double origin;
   double r_scale;
   double w_scale;
+  // A row's cell is (x - start) per_unit, clamped to [first, last] and rounded down, less `first`.
+  double start;
+  double per_unit;
+  double first;
+  double last;
+  // From degree 1 to kMostScatterDegree, for tiles without weights, the curve in the unit of r is
+  // coef[0] + u (coef[1] + (u - nodes[1]) (coef[2] + ...)). Degree 0 stands for given values.
+  int degree;
+  double nodes[kMostScatterDegree];
+  double coef[kMostScatterDegree + 1];
 };
 
-/// A cell's record holds the sums of w u, w r, w r^2, sqrt(w) |r| and 1; then, from tiles with
-/// weights, those of w, w^2, sqrt(w) and w |r|.
-inline constexpr std::size_t kNoiseRecord = 12;
+/// A cell's record holds the sums of w u, w r, w r^2 and 1; then, from tiles with weights, those of
+/// w, w^2, sqrt(w), sqrt(w) |r| and w |r|, and padding.
+inline constexpr std::size_t kPlainRecord = 4;
+inline constexpr std::size_t kWeightedRecord = 12;
 
 /// A cell of evenly spaced points on the axis along which the noise forgets.
 struct TrackCell {
@@ -51,8 +64,9 @@ struct LadderSums {
 };
 
 struct NoiseKernels {
-  /// Every row of the tile must count.
-  void (*scatter)(const Tile&, const double* fitted, const std::uint32_t* cells, const ScatterTask&,
+  /// Every row of the tile must count. `fitted` is read unless the task has a polynomial. `cells`,
+  /// unless null, overrules the task's. Returns whether no row lay beyond `first` or `last`.
+  bool (*scatter)(const Tile&, const double* fitted, const std::uint32_t* cells, const ScatterTask&,
                   double* records);
 
   void (*climb_ladder)(const LadderTask&, LadderSums&);

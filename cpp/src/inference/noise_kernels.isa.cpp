@@ -1,36 +1,10 @@
 #include "inference/noise_kernels.hpp"
 
+#include "inference/scatter_kernel.hpp"
 #include "simd/kernels/vector.hpp"
 
 namespace fastcurve::simd {
 namespace {
-
-template <bool Weighted>
-void scatter_rows(const Tile& tile, const double* fitted, const std::uint32_t* cells,
-                  const ScatterTask& task, double* records) {
-  for (std::size_t i = 0; i < tile.n; ++i) {
-    double* record = records + cells[i] * kNoiseRecord;
-    const double w = Weighted ? tile.w[i] * task.w_scale : 1.0;
-    const double root = sqrt(w);
-    const double r = tile.y[i] * task.r_scale - fitted[i] * task.r_scale;
-    record[0] += w * (tile.x[i] * task.x_scale - task.origin);
-    record[1] += w * r;
-    record[2] += w * r * r;
-    record[3] += root * fabs(r);
-    record[4] += 1.0;
-    if (!Weighted) continue;
-    record[5] += w;
-    record[6] += w * w;
-    record[7] += root;
-    record[8] += w * fabs(r);
-  }
-}
-
-void scatter(const Tile& tile, const double* fitted, const std::uint32_t* cells,
-             const ScatterTask& task, double* records) {
-  (tile.w != nullptr ? scatter_rows<true> : scatter_rows<false>)(tile, fitted, cells, task,
-                                                                 records);
-}
 
 /// 1 - exp(-t) for t >= 0, to ten digits however small it is.
 FASTCURVE_INLINE Vec forgotten(Vec t) {

@@ -155,6 +155,9 @@ bool shows_level(const std::vector<CellReading>& readings, double overlap) {
   // Neighbouring cells show what their sums may hide: tails, and a level that flickers.
   if (readings.size() >= kLeastNeighbours && totals.effective >= 2.0 * cells) {
     variance = std::max(variance, scatter / (cells - 1.0));
+  } else {
+    // Without them, a cell of very many points counts for no more than one of a few dozen.
+    variance *= std::max(1.0, totals.effective / cells / kLeastNeighbours);
   }
   return test.evidence(totals.effective, variance) > 1.0;
 }

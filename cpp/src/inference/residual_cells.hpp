@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "fastcurve/core/curve.hpp"
-#include "fastcurve/core/slots.hpp"
+
 #include "rows/rows.hpp"
 
 namespace fastcurve::core {
@@ -33,18 +33,16 @@ struct ResidualCells {
   int r_exponent = 0;
   /// About the largest |y|, in the unit of r. Residuals near its last digit say nothing.
   double y_size = 0.0;
+
+  /// No cells yet, in units that bring the y and the weights of these points near 1.
+  static ResidualCells in_units_of(const Points& points, int weight_exponent);
+  /// Whether one cell holds so many of the rows that the others cannot show the noise.
+  bool is_crowded() const;
+  /// Makes them the residuals from another curve. Within a cell, the two are taken to be parallel.
+  void rebase(const Curve& from, const Curve& to);
 };
 
 /// A cell for each distinct x. The weights are true ones over 2^weight_exponent.
 ResidualCells cells_of_points(const Curve& curve, Points points, int weight_exponent);
-
-/// One pass, into those of the slots that hold a row.
-ResidualCells cells_in_slots(const Curve& curve, const Rows& rows, const Slots& slots);
-
-/// About this many cells, which depend neither on the order of the rows nor on their units.
-ResidualCells cells_of_rows(const Curve& curve, const Rows& rows, std::size_t count);
-
-/// Whether one cell holds so many of the rows that the others cannot show the noise.
-bool is_crowded(const ResidualCells& found);
 
 }  // namespace fastcurve::core

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "simd/kernels/noise_gate.hpp"
+
 namespace fastcurve::core {
 namespace {
 
@@ -11,18 +13,22 @@ constexpr std::size_t kMostScales = 12;
 // No model of the noise is exact, and trimming is not even: the variance of a scale's logarithm
 // is at least this.
 constexpr double kScaleSlack = 0.08 * 0.08;
-// In units of chi-squared: what it costs to put a scale down to signal, and to claim a memory.
-constexpr double kSignalCharge = 4.0;
-constexpr double kMemoryCharge = 6.0;
+// Signal may raise the logarithm of a scale's variance by anything up to about this.
+constexpr double kSignalRange = 3.0;
+// By trimming alone, the heaviest tails rise by this much from the finest scale to the next.
+constexpr double kMostRiseByTails = 0.25;
+// In units of chi-squared, for claiming a memory.
+constexpr double kMemoryCharge = 4.0;
 
 struct Candidate {
   Memory memory;
   std::array<double, kMostScales> logs;  // of its variance at each scale
+  double charge;                         // by Jeffreys' prior
 };
 
 /// A third difference of block sums is a fourth difference of the running sum.
 Candidate candidate_for(const Memory& memory) {
-  Candidate candidate{memory, {}};
+  Candidate candidate{memory, {}, std::log1p(memory.length)};
   double block = 1.0;
   for (double& value : candidate.logs) {
     const auto sum = [&](double blocks) { return blocks * memory.inflation(blocks * block); };
@@ -52,12 +58,14 @@ struct Match {
   double cost = HUGE_VAL;
   double log_variance = 0.0;
   int scales = 0;
+  double lowest = 0.0;  // the square of the normal score of the scale that lies furthest below
 };
 
 struct LogScales {
   std::size_t count;
   std::array<double, kMostScales> value;
   std::array<double, kMostScales> precision;
+  std::array<double, kMostScales> as_signal;  // what it costs to put the scale down to signal
 };
 
 /// The best count of scales, from `least` on, to take for pure noise.
@@ -74,11 +82,13 @@ Match match_scales(const LogScales& seen, const Candidate& candidate, std::size_
     weight += seen.precision[last];
     if (last + 1 < least) continue;
     double cost = misfit;
+    double lowest = 0.0;
     for (std::size_t k = last + 1; k < seen.count; ++k) {
       const double below = std::min(0.0, seen.value[k] - candidate.logs[k] - mean);
-      cost += kSignalCharge + below * below * seen.precision[k];
+      cost += seen.as_signal[k] + below * below * seen.precision[k];
+      lowest = std::max(lowest, below * below * seen.precision[k]);
     }
-    if (cost < best.cost) best = {cost, mean, static_cast<int>(last + 1)};
+    if (cost < best.cost) best = {cost, mean, static_cast<int>(last + 1), lowest};
   }
   return best;
 }
@@ -100,17 +110,20 @@ double Memory::inflation(double count) const {
 
 Explanation explain_scales(const std::vector<ScaleVariance>& scales, double longest,
                            NoiseMode mode) {
-  LogScales seen{std::min(scales.size(), kMostScales), {}, {}};
+  LogScales seen{std::min(scales.size(), kMostScales), {}, {}, {}};
   for (std::size_t k = 0; k < seen.count; ++k) {
     seen.value[k] = std::log(scales[k].variance) + 1.0 / scales[k].freedom;
     seen.precision[k] = 1.0 / (2.0 / scales[k].freedom + kScaleSlack);
+    seen.as_signal[k] = std::log1p(kSignalRange * kSignalRange / 6.283 * seen.precision[k]);
   }
-  const Match white = match_scales(seen, {{}, {}}, 1);
-  const Explanation plain{{}, scales[0].variance, white.scales};
+  const Match white = match_scales(seen, {{}, {}, 0.0}, 1);
+  const Explanation plain{{}, scales[0].variance, white.scales, white.lowest > simd::kClearScore};
   const bool told = mode == NoiseMode::correlated;
   if (mode == NoiseMode::independent || seen.count < 3) return plain;
   // Noise that is level at the two finest scales is white, and whatever rises above it is signal.
-  const double rise = seen.value[1] - seen.value[0];
+  const double tails =
+      std::log(scales[0].untrimmed / scales[0].variance * scales[1].variance / scales[1].untrimmed);
+  const double rise = seen.value[1] - seen.value[0] - std::clamp(tails, 0.0, kMostRiseByTails);
   if (!told && rise < std::sqrt(1.0 / seen.precision[0] + 1.0 / seen.precision[1])) return plain;
 
   std::vector<std::pair<const Memory*, Match>> matches;
@@ -119,6 +132,7 @@ Explanation explain_scales(const std::vector<ScaleVariance>& scales, double long
     const Memory& memory = candidate.memory;
     if (memory.length > longest || (memory.share < 1.0 && !told)) continue;
     matches.emplace_back(&memory, match_scales(seen, candidate, 3));
+    matches.back().second.cost += candidate.charge;
     if (matches.back().second.cost < matches[best].second.cost) best = matches.size() - 1;
   }
   if (matches.empty()) return plain;
@@ -138,7 +152,8 @@ Explanation explain_scales(const std::vector<ScaleVariance>& scales, double long
   }
   return {{chosen->kind, std::exp(log_length / total), chosen->share},
           std::exp(log_variance / total),
-          top.scales};
+          top.scales,
+          top.lowest > simd::kClearScore};
 }
 
 }  // namespace fastcurve::core

@@ -12,12 +12,14 @@ namespace fastcurve::core {
 struct ScaleVariance {
   double variance;
   double freedom;
+  double untrimmed;
 };
 
 struct Explanation {
   Memory memory;
-  double variance = 0.0;  // of one point
-  int scales = 1;         // how many it accounts for; the others hold signal
+  double variance = 0.0;      // of one point
+  int scales = 1;             // how many it accounts for; the others hold signal
+  bool contradicted = false;  // by a coarser scale that lies clearly below it
 };
 
 /// Signal can only add to a scale, so the noise must match the finest and stay below the rest. No

@@ -14,6 +14,8 @@ using simd::kShares;
 
 // Of a typical cell mean's variance. A trace of white noise keeps the covariance definite.
 constexpr std::array<double, kShares> kWanderShares{1.0 - 1e-6, 0.7, 0.35, 0.1};
+// In units of chi-squared, for two sources of noise where one might do.
+constexpr double kBlendCharge = 4.0;
 // The means are read in at most so many cells, and in at least so many when they are merged up to
 // the length of the memory. A freer curve takes more.
 constexpr double kMostLadderCells = 256.0;
@@ -102,6 +104,19 @@ bool is_uneven(const std::vector<simd::TrackCell>& track) {
   return departure > 0.2 * static_cast<double>(track.size());
 }
 
+/// What the correlation of neighbouring means implies, if it fades geometrically.
+double inflation_by_neighbours(const std::vector<Span>& spans) {
+  double sums = 0.0;
+  double differences = 0.0;
+  for (std::size_t i = 1; i < spans.size(); ++i) {
+    const double a = spans[i - 1].sums[0] / spans[i - 1].effective;
+    const double b = spans[i].sums[0] / spans[i].effective;
+    sums += (a + b) * (a + b);
+    differences += (a - b) * (a - b);
+  }
+  return sums / differences;
+}
+
 struct Rung {
   std::size_t axis;
   int index;
@@ -134,7 +149,8 @@ std::array<double, kRungs> climb(const std::vector<Span>& spans,
   std::nth_element(lengths.begin(), quartile, lengths.end());
   // A longer memory than the curve's own reach leaves no trace in the residuals.
   const double longest = n / std::max(2.0, edf);
-  const double shortest = std::clamp(0.25 * *quartile, 1e-9 * longest, longest);
+  const double shortest =
+      std::clamp(std::max(0.04, 0.3 / each) * *quartile, 1e-9 * longest, longest);
   const double ratio = std::pow(longest / shortest, 1.0 / (kRungs - 1));
 
   simd::LadderTask task{track.data(), spread.data(), columns.data(), spans.size(), {}, {}, {}};
@@ -179,6 +195,8 @@ std::array<double, kRungs> climb(const std::vector<Span>& spans,
       }
       const double typical = sloped ? wave(0.5 * edf) / wave(1.0) / slope : 1.0 / constant;
       if (!std::isfinite(deviance)) continue;
+      // A little steeper than Jeffreys' prior, as Student's t allows for a longer memory too.
+      deviance += 1.5 * std::log1p(t * cells) + (s > 0 ? kBlendCharge : 0.0);
       rungs.push_back({axis, k, -0.5 * deviance, std::log(scale * typical), wave(0.5 * edf),
                        scale * task.white[s] * effective, scale * task.wander[s][k]});
     }
@@ -240,15 +258,26 @@ Mixture fit_mixture(const std::vector<CellReading>& readings, double edf) {
   };
   const std::vector<Span> spans =
       merged_spans(all, std::max(kMostLadderCells, kCellsPerFreedom * edf));
-  const double inflation = weigh(spans);
   // In cells as long as the memory, it no longer matters in what way the noise forgets.
   const auto cells = static_cast<double>(spans.size());
-  const double fewer =
-      std::max({2.0 * cells / inflation, kLeastLadderCells, kCellsPerFreedom * edf});
-  if (1.5 * fewer < cells) weigh(merged_spans(all, fewer));
+  const double fewest = std::max(kLeastLadderCells, kCellsPerFreedom * edf);
+  const double first_guess = inflation_by_neighbours(spans);
+  const double fewer = std::max(
+      fewest, 2.0 * cells / (first_guess > 2.0 * cells / fewest ? first_guess : weigh(spans)));
+  if (1.5 * fewer < cells || mixture.wanders.empty()) weigh(merged_spans(all, fewer));
   for (std::size_t axis = 0; axis < mixture.wanders.size(); ++axis) {
     mixture.wanders[axis].track = track_of(all, n, axis == 0);
   }
+  // Correlation only adds to an error, even where a penalty has left a trend in the residuals.
+  double long_run = mixture.white;
+  for (const Wander& wander : mixture.wanders) {
+    for (int k = 0; k < kRungs; ++k) {
+      if (wander.amounts[k] == 0.0) continue;
+      long_run += wander.amounts[k] * Memory{Memory::Kind::fading, 1.0 / wander.rates[k]}.inflation(
+                                          n / std::max(1.0, edf));
+    }
+  }
+  mixture.white += std::max(0.0, 1.0 - long_run);
   return mixture;
 }
 

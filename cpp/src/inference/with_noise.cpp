@@ -7,7 +7,7 @@
 #include "inference/length.hpp"
 #include "inference/level.hpp"
 #include "inference/residual_noise.hpp"
-#include "linalg/finite.hpp"
+#include "inference/residual_pass.hpp"
 #include "simd/kernels/noise_gate.hpp"
 
 namespace fastcurve::core {
@@ -180,7 +180,23 @@ Uncertainty corrected(const Fit& fit, const ResidualCells& residuals, NoiseMode 
   return result;
 }
 
+/// Whether each x gets a cell of its own.
+bool are_few(std::int64_t n, double edf) {
+  return static_cast<std::size_t>(n) <=
+         std::max<std::size_t>(simd::kMostSingleRows, 2 * residual_cell_count(edf));
+}
+
 }  // namespace
+
+std::size_t residual_cell_count(double edf) {
+  return static_cast<std::size_t>(
+      std::min(kMostResidualCells, std::max(kLeastResidualCells, kResidualCellsPerFreedom * edf)));
+}
+
+ResidualCells residuals_of(const Curve& curve, const Rows& rows, std::int64_t n, double edf) {
+  return are_few(n, edf) ? cells_of_points(curve, rows.all(), rows.weight_exponent())
+                         : cells_of_rows(curve, rows, residual_cell_count(edf));
+}
 
 Fit with_noise(const Fit& fit, const Data& data, NoiseMode mode) {
   const Weighting weighting = data.weighting;
@@ -189,16 +205,14 @@ Fit with_noise(const Fit& fit, const Data& data, NoiseMode mode) {
     return fit.settled(nullptr);
   }
   const Rows rows(data);
-  const double count = std::clamp(kResidualCellsPerFreedom * fit.statistics().edf,
-                                  kLeastResidualCells, kMostResidualCells);
-  const auto counted = static_cast<double>(fit.statistics().n);
-  if (counted <= std::max<double>(simd::kMostSingleRows, 2.0 * count)) {
+  const Statistics& statistics = fit.statistics();
+  if (are_few(statistics.n, statistics.edf)) {
     return fit.settled([=, points = rows.all(), exponent = rows.weight_exponent()] {
       return corrected(fit, cells_of_points(*fit.curve(), points, exponent), mode, weighting);
     });
   }
   return fit.settled(
-      [=, residuals = cells_of_rows(*fit.curve(), rows, static_cast<std::size_t>(count))] {
+      [=, residuals = residuals_of(*fit.curve(), rows, statistics.n, statistics.edf)] {
         return corrected(fit, residuals, mode, weighting);
       });
 }

@@ -13,6 +13,12 @@ inline bool examines_noise(NoiseMode mode, Weighting weighting) {
          (mode == NoiseMode::automatic && weighting != Weighting::sigma);
 }
 
+/// How many cells many rows are summed in, for a curve of so many degrees of freedom.
+std::size_t residual_cell_count(double edf);
+
+/// The cells by which the noise of a curve is judged, which `n` of the rows count for.
+ResidualCells residuals_of(const Curve& curve, const Rows& rows, std::int64_t n, double edf);
+
 /// The fit with the same curve and statistics, and errors for the noise that its residuals on these
 /// rows show. Few rows are copied and many are summed now; the rest waits until errors are wanted.
 Fit with_noise(const Fit& fit, const Data& data, NoiseMode mode);

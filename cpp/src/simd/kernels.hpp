@@ -89,12 +89,11 @@ struct ResidualTask {
 inline constexpr std::size_t kNewtonTileRows = 128;
 inline constexpr int kGramBlock = 3;
 
-struct BatchKernels;  // batch_kernels.hpp
-struct CellKernels;   // cell_kernels.hpp
+struct CellKernels;  // cell_kernels.hpp
 
 struct Kernels {
   const char* name;
-  const BatchKernels* batch;
+
   const CellKernels* cells;
 
   /// Adds to `sums`, for M >= 1 the pilot's degree: sum w T_i(t) T_j(t) at index i + j, for j = i

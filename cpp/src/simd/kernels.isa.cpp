@@ -3,7 +3,6 @@
 // copy, and an older CPU would then meet an instruction that it lacks.
 #include "simd/kernels.hpp"
 
-#include "simd/kernels/batch.hpp"
 #include "simd/kernels/cell.hpp"
 #include "simd/kernels/chebyshev_sums.hpp"
 #include "simd/kernels/comparisons.hpp"
@@ -21,7 +20,7 @@ namespace fastcurve::simd {
 
 const Kernels FASTCURVE_ISA = {
     FASTCURVE_NAME(FASTCURVE_ISA),
-    &kBatchKernels,
+
     &kCellKernels,
     chebyshev_sums,
     newton_sums,

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any, overload
+from typing import Any
 
 from .._fits.method import Shared
 from .._input.arrays import Floats
@@ -43,6 +43,7 @@ class SummaryState:
         n: int,
         domain: _Pair,
         weighting: str,
+        residuals: Floats,
     ) -> None: ...
     def state(self) -> dict[str, Any]: ...
 
@@ -51,11 +52,8 @@ class CurveFitting:
     n: int
     has_fit: bool
     fit: PolynomialFit
-    @overload
-    def __init__(self, degree: int, /) -> None: ...
-    @overload
     def __init__(
-        self, degree: int, summary: SummaryState | None, fit: PolynomialFit | None, /
+        self, degree: int, noise: int, summary: SummaryState | None, fit: PolynomialFit | None, /
     ) -> None: ...
     def summary(self) -> SummaryState | None: ...
     def MAP(self, data: Data, lam: float, /) -> None: ...

@@ -10,8 +10,12 @@ from .._input.axis import NUMBERS
 from .._input.options import real_number, whole_number
 from .._input.rows import NanPolicy, prepare
 from .._output.storage import State, Storable
-from .method import shared_options
+from .method import NoiseMode, shared_options
 from .polynomial import PolynomialFit, polynomial_model
+
+
+def _mode(noise: NoiseMode) -> int:
+    return shared_options(NUMBERS, False, None, noise)[2]
 
 
 class CurveFitting(Storable, kind="curve_fitting"):
@@ -24,6 +28,8 @@ class CurveFitting(Storable, kind="curve_fitting"):
     ----------
     degree : int
         From 0 to 100.
+    noise : {"auto", "independent", "correlated"}
+        As for `fit_polynomial`. It governs `add` and `solve`; `MAP` is the textbook method.
 
     Examples
     --------
@@ -36,10 +42,12 @@ class CurveFitting(Storable, kind="curve_fitting"):
     5
     """
 
-    __slots__ = ("_fitting",)
+    __slots__ = ("_fitting", "_noise")
 
-    def __init__(self, degree: int) -> None:
-        self._fitting = _core.CurveFitting(whole_number(degree, "degree", 0, _core.MAX_DEGREE))
+    def __init__(self, degree: int, *, noise: NoiseMode = "auto") -> None:
+        degree = whole_number(degree, "degree", 0, _core.MAX_DEGREE)
+        self._fitting = _core.CurveFitting(degree, _mode(noise), None, None)
+        self._noise = noise
 
     @property
     def degree(self) -> int:
@@ -70,7 +78,7 @@ class CurveFitting(Storable, kind="curve_fitting"):
         self._fitting.add(data, "t")
 
     def merge(self, other: "CurveFitting") -> None:
-        """Take in all that `other`, of the same degree, has taken in."""
+        """Take in all that `other`, of the same degree and noise, has taken in."""
         if not isinstance(other, CurveFitting):
             raise TypeError(f"other must be a CurveFitting, got {type(other).__name__}")
         self._fitting.merge(other._fitting)
@@ -104,6 +112,7 @@ class CurveFitting(Storable, kind="curve_fitting"):
         summary = self._fitting.summary()
         return {
             "degree": self.degree,
+            "noise": self._noise,
             "summary": None if summary is None else summary.state(),
             "fit": self._latest()._state() if self._fitting.has_fit else None,
         }
@@ -111,10 +120,11 @@ class CurveFitting(Storable, kind="curve_fitting"):
     @classmethod
     def _from_state(cls, state: State) -> "CurveFitting":
         summary, fit = state["summary"], state["fit"]
-        loaded = cls(state["degree"])
+        loaded = cls(state["degree"], noise=state.get("noise", "independent"))
         loaded._fitting = _core.CurveFitting(
             loaded.degree,
-            None if summary is None else _core.SummaryState(**summary),
+            _mode(loaded._noise),
+            None if summary is None else _core.SummaryState(**{"residuals": [], **summary}),
             None if fit is None else PolynomialFit._from_state(fit)._fit,
         )
         return loaded

@@ -1,6 +1,7 @@
 """Polynomial least squares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
@@ -115,10 +116,22 @@ class PolynomialFit(ParametricFit, kind="polynomial"):
 def polynomial_model(
     axis: Axis, shared: Shared, degree: Degree, ridge: float, through: Through | None
 ) -> _core.PolynomialModel:
+    if type(degree) is int and type(ridge) is float and through is None and shared[3] is None:
+        return _kept_model(shared, degree, ridge)
     points = () if through is None else _through_points(through, axis)
+    return _new_model(shared, degree, ridge, points)
+
+
+def _new_model(
+    shared: Shared, degree: Degree, ridge: float, points: Sequence[tuple[float, float]] = ()
+) -> _core.PolynomialModel:
     return _core.PolynomialModel(
         shared, *_highest_degree(degree), real_number(ridge, "ridge"), points
     )
+
+
+# Making a model takes a quarter of the time of a small fit.
+_kept_model = lru_cache(maxsize=32)(_new_model)
 
 
 @method(polynomial_model, PolynomialFit)

@@ -31,7 +31,9 @@ class PolynomialModel final : public Model {
 
   int degree() const { return degree_; }
   const PolynomialOptions& options() const override { return options_; }
-  Flexibility flexibility() const override { return Flexibility::global; }
+  Flexibility flexibility() const override {
+    return options_.choose_degree ? Flexibility::local : Flexibility::global;
+  }
   double nanoseconds(std::size_t rows) const override;
   std::vector<std::string> parameter_names() const override;
   std::unique_ptr<Plan> plan(const Data& data) const override;
@@ -54,27 +56,30 @@ struct SummaryState {
   std::int64_t n = 0;
   Interval domain;
   Weighting weighting = Weighting::none;
+  std::vector<double> residuals;  // their sums along x; empty if they were not kept
 };
 
 struct Summary;
+struct ResidualGrid;
 
 /// The MAP estimate of a polynomial's coefficients: the solution of (A + lambda I) w = T, with
 /// A_ij = sum x^(i+j) and T_i = sum x^i t. Bad arguments throw std::invalid_argument and change
 /// nothing. Copies are cheap and independent.
 class CurveFitting {
  public:
-  /// 0 <= degree <= kMaxDegree.
-  explicit CurveFitting(int degree);
+  /// 0 <= degree <= kMaxDegree. `noise` governs `add` and `solve`.
+  explicit CurveFitting(int degree, NoiseMode noise = NoiseMode::automatic);
   CurveFitting(int degree, const std::optional<SummaryState>& state,
-               std::shared_ptr<const PolynomialFit> fit);
+               std::shared_ptr<const PolynomialFit> fit, NoiseMode noise = NoiseMode::automatic);
 
-  /// Forgets earlier data, builds A and T in one pass, and solves.
+  /// Forgets earlier data, builds A and T in one pass, and solves. Its errors are the
+  /// textbook's, and so are those of any `solve` that includes its rows.
   void MAP(const Data& data, double lambda = 0.0);
   void MAP(const Data& data, const PolynomialOptions& options);
 
   /// Takes in more rows: any number, in any order and over any range.
   void add(const Data& data);
-  /// Takes in all that `other`, of the same degree, has taken in.
+  /// Takes in all that `other`, of the same degree and noise, has taken in.
   void merge(const CurveFitting& other);
   /// Fits all the data so far. Adding may go on.
   PolynomialFit solve(double lambda = 0.0);
@@ -86,16 +91,19 @@ class CurveFitting {
   double y(double x) const { return (*fit())(x); }
 
   int degree() const { return degree_; }
+  NoiseMode noise() const { return noise_; }
   /// The rows taken in so far.
   std::int64_t n() const;
   /// Nothing if there are none.
   std::optional<SummaryState> state() const;
 
  private:
-  void absorb(std::shared_ptr<const Summary> more);
+  void absorb(std::shared_ptr<const Summary> more, std::shared_ptr<const ResidualGrid> residuals);
 
   int degree_;
-  std::shared_ptr<const Summary> summary_;  // null until a row counts
+  NoiseMode noise_;
+  std::shared_ptr<const Summary> summary_;         // null until a row counts
+  std::shared_ptr<const ResidualGrid> residuals_;  // of its solution; null unless it has all rows
   std::shared_ptr<const PolynomialFit> fit_;
 };
 

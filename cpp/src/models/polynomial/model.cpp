@@ -1,16 +1,29 @@
 #include <utility>
 
 #include "fastcurve/core/curve_fitting.hpp"
+#include "inference/with_noise.hpp"
 #include "models/polynomial/solve.hpp"
+#include "models/polynomial/tap.hpp"
 #include "rows/survey.hpp"
 
 namespace fastcurve::core {
 namespace {
 
-Summary summarise_some(const Data& data, int degree) {
-  Summary summary = summarise(data, degree);
+Summary summarise_some(const Data& data, int degree, ResidualTap* tap = nullptr) {
+  Summary summary = summarise(data, degree, tap);
   if (summary.n == 0) refuse_no_rows(data);
   return summary;
+}
+
+std::shared_ptr<Fit> solve_rows(const Summary& summary, const Data& data, int degree,
+                                const PolynomialOptions& options) {
+  std::optional<ResidualCells> residuals;
+  if (options.choose_degree && examines_noise(options.noise, data.weighting)) {
+    const auto curve = summary.curve();
+    if (curve) residuals = residuals_of(*curve, Rows(data), summary.n, degree + 1.0);
+  }
+  return std::make_shared<PolynomialFit>(
+      solve_summary(summary, degree, options, residuals ? &*residuals : nullptr));
 }
 
 // The basis follows the weights, so each solve takes its own from a sample.
@@ -28,7 +41,7 @@ class PolynomialPlan final : public Plan {
     options_.choose_degree = choose_ && !kept;
     Summary summary = summarise_some(rows, degree);
     summary.domain = domain_;
-    return std::make_shared<PolynomialFit>(solve_summary(summary, degree, options_));
+    return solve_rows(summary, rows, degree, options_);
   }
 
  private:
@@ -58,8 +71,15 @@ std::unique_ptr<Plan> PolynomialModel::plan(const Data& data) const {
 }
 
 std::shared_ptr<Fit> PolynomialModel::least_squares(const Data& data) const {
-  return std::make_shared<PolynomialFit>(
-      solve_summary(summarise_some(data, degree_), degree_, options_));
+  const bool tapped = examines_noise(options_.noise, data.weighting) && !options_.reweights() &&
+                      !options_.choose_degree && options_.ridge == 0.0 && options_.through.empty();
+  ResidualTap tap;
+  const Summary summary = summarise_some(data, degree_, tapped ? &tap : nullptr);
+  std::shared_ptr<Fit> fit = solve_rows(summary, data, degree_, options_);
+  if (std::optional<ResidualCells> residuals = tap.residuals_from(*fit->curve())) {
+    *fit = with_noise(*fit, std::move(*residuals), options_.noise);
+  }
+  return fit;
 }
 
 }  // namespace fastcurve::core

@@ -5,6 +5,7 @@
 
 #include "curve/newton_basis.hpp"
 #include "linalg/qr.hpp"
+#include "models/polynomial/tap.hpp"
 #include "rows/sums.hpp"
 
 namespace fastcurve::core {
@@ -58,7 +59,7 @@ std::size_t count_sums(const PassPlan& plan) {
 }
 
 Sums sum_rows(const Rows& rows, std::size_t begin, std::size_t end, const PassPlan& plan,
-              const simd::SumsTask& task) {
+              const simd::SumsTask& task, ResidualTap* tap = nullptr) {
   const std::size_t count = count_sums(plan);
   const std::size_t width = plan.basis.size() + simd::kGramBlock;
   const std::size_t scratch =
@@ -67,13 +68,15 @@ Sums sum_rows(const Rows& rows, std::size_t begin, std::size_t end, const PassPl
   Eigen::VectorXd work(count + scratch);
   work.head(count).setZero();
   Sums sums(count, task.inside);
-  rows.for_each_tile(begin, end, [&](const simd::Tile& tile, std::size_t) {
+  const std::size_t chunk = tap != nullptr ? tap->begin(rows, begin, end) : 0;
+  rows.for_each_tile(begin, end, [&](const simd::Tile& tile, std::size_t first_row) {
     if (plan.chebyshev) {
       simd::kernels().chebyshev_sums(tile, task, work.data(), sums.extent);
     } else {
       simd::kernels().newton_sums(tile, task, work.data(), sums.extent, work.data() + count);
     }
     sums.take(work.data());
+    if (tap != nullptr) tap->add(chunk, tile, first_row);
   });
   return sums;
 }
@@ -99,13 +102,14 @@ double chebyshev_condition(const Sums& sums, int terms) {
 
 }  // namespace
 
-std::optional<NormalEquations> run_pass(const Rows& rows, const PassPlan& plan) {
+std::optional<NormalEquations> run_pass(const Rows& rows, const PassPlan& plan, ResidualTap* tap) {
   if (underflows(plan)) return std::nullopt;
   const simd::SumsTask task = make_task(plan);
   const double nanoseconds_per_row = 0.2 + 0.06 * static_cast<double>(count_sums(plan));
   const Sums sums = sum_chunks(rows, nanoseconds_per_row, [&](std::size_t begin, std::size_t end) {
-    return sum_rows(rows, begin, end, plan, task);
+    return sum_rows(rows, begin, end, plan, task, tap);
   });
+
   if (!sums.finite()) return std::nullopt;
 
   // `y_power` is how many factors of r the sum has.

@@ -9,6 +9,8 @@
 
 namespace fastcurve::core {
 
+class ResidualTap;
+
 /// What must be fixed before a pass. The pass sums the residuals from the pilot polynomial instead
 /// of y, so it doubles as a step of refinement and its residual sum of squares does not cancel.
 struct PassPlan {
@@ -33,7 +35,8 @@ struct NormalEquations {
 
 /// Nothing if a sum is not finite or underflows: the data holds a bad value, or the plan does not
 /// fit it.
-std::optional<NormalEquations> run_pass(const Rows& rows, const PassPlan& plan);
+std::optional<NormalEquations> run_pass(const Rows& rows, const PassPlan& plan,
+                                        ResidualTap* tap = nullptr);
 
 /// The chebyshev_condition that a pass over these points would find.
 double predict_chebyshev_condition(const Points& sample, const PassPlan& plan);

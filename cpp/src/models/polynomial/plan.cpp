@@ -1,10 +1,12 @@
 #include "models/polynomial/plan.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "curve/newton_basis.hpp"
 #include "rows/reduce.hpp"
 #include "runtime/errors.hpp"
+#include "simd/cell_kernels.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -74,6 +76,53 @@ PassPlan make_plan(const Rows& rows, const Points& candidates, int degree) {
   plan.pilot = interpolant(plan);
   if (!pilot_helps(candidates, plan)) std::fill(plan.pilot.begin(), plan.pilot.end(), 0.0);
   return plan;
+}
+
+Points outposts(const Rows& rows, Interval known, int degree) {
+  const std::size_t n = rows.size();
+  const Chunks chunks(n);
+  std::vector<Interval> extents((n + Rows::kTileRows - 1) / Rows::kTileRows, known);
+  parallel_for(chunks.count(), threads_for(0.2 * static_cast<double>(n)), [&](std::size_t c) {
+    rows.for_each_tile(chunks.begin(c), chunks.end(c),
+                       [&](const simd::Tile& tile, std::size_t row) {
+                         Interval& extent = extents[row / Rows::kTileRows];
+                         simd::kernels().cells->widen(tile.x, tile.n, extent.lower, extent.upper);
+                       });
+  });
+  Points found;
+  const auto take = [&](const simd::Tile& tile, std::size_t i) {
+    const double w = tile.w != nullptr ? tile.w[i] : 1.0;
+    if (std::isfinite(tile.x[i]) && std::isfinite(tile.y[i]) && w > 0.0 && w < HUGE_VAL) {
+      found.push_back(tile.x[i], tile.y[i], w);
+    }
+  };
+  for (const double side : {-1.0, 1.0}) {
+    std::vector<std::pair<double, std::size_t>> furthest;  // side x, and its tile's first row
+    for (std::size_t t = 0; t < extents.size(); ++t) {
+      const double reach = side > 0.0 ? extents[t].upper : -extents[t].lower;
+      if (reach > (side > 0.0 ? known.upper : -known.lower))
+        furthest.emplace_back(reach, t * Rows::kTileRows);
+    }
+    std::sort(furthest.rbegin(), furthest.rend());
+    // The first few, and then ever sparser.
+    for (std::size_t k = 0; k < furthest.size(); k += 1 + k / (degree + 1)) {
+      const double x = side * furthest[k].first;
+      const std::size_t row = furthest[k].second;
+      rows.for_each_tile(row, std::min(n, row + Rows::kTileRows),
+                         [&](const simd::Tile& tile, std::size_t) {
+                           const double* at = std::find(tile.x, tile.x + tile.n, x);
+                           if (at != tile.x + tile.n)
+                             take(tile, static_cast<std::size_t>(at - tile.x));
+                         });
+    }
+  }
+  // Sorted rows have their whole tails in the first and the last tile.
+  for (std::size_t k = 1; k < std::min(n, Rows::kTileRows); k += 1 + k / 2) {
+    for (const std::size_t row : {k, n - 1 - k}) {
+      rows.for_each_tile(row, row + 1, [&](const simd::Tile& tile, std::size_t) { take(tile, 0); });
+    }
+  }
+  return found;
 }
 
 Points survey(const Rows& rows, int degree) {

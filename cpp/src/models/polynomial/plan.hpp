@@ -14,6 +14,9 @@ inline double newton_condition_limit(int degree) { return 400.0 + 10.0 * degree 
 /// Nodes and a pilot, from at least one candidate. A candidate's weight may be that of many rows.
 PassPlan make_plan(const Rows& rows, const Points& candidates, int degree);
 
+/// Some of the rows whose x lie furthest out, beyond `known`. It reads only x, and checks nothing.
+Points outposts(const Rows& rows, Interval known, int degree);
+
 /// Reads and checks every row, for the candidates that a sample can miss: the Leja points of the
 /// whole data, by a tournament among tiles, and the row with the largest |y|.
 Points survey(const Rows& rows, int degree);

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "curve/newton_basis.hpp"
-#include "inference/criterion.hpp"
 #include "linalg/qr.hpp"
 #include "runtime/errors.hpp"
 
@@ -87,40 +86,6 @@ Problem constrain(const Summary& summary, const std::vector<Point>& through, int
   }
   problem.rss = summary.squares(forced + product(free, problem.solution));
   return problem;
-}
-
-void choose_degree(Problem& problem, const Summary& summary, const Wide& total_squares) {
-  // The basis is nested, so with A = R^T R, dropping coefficient k adds (R solution)_k^2 to rss.
-  const WideMatrix R = cholesky(problem.A);
-  const WideVector z = product(R, problem.solution);
-  const Eigen::Index fixed = problem.fixed.size();
-  const Wide level = summary.solution[0];  // a typical y
-  const Wide floor = rss_floor(total_squares + summary.A(0, 0) * level * level, total_squares);
-
-  Eigen::Index best = -1;
-  double best_score = HUGE_VAL;
-  Wide rss = problem.rss;
-  for (Eigen::Index free = z.size(); free >= (fixed > 0 ? 0 : 1); --free) {
-    if (free < z.size()) rss.add_product(z[free], z[free]);
-    const double score =
-        information_criterion(std::max(rss, floor), summary.n, static_cast<double>(free));
-    if (score <= best_score) {
-      best = free;
-      best_score = score;
-      problem.rss = rss;
-    }
-  }
-
-  problem.solution = z.head(best);
-  for (Eigen::Index k = best - 1; k >= 0; --k) {
-    problem.solution[k] /= R(k, k);
-    for (Eigen::Index i = 0; i < k; ++i)
-      problem.solution[i].add_product(-R(i, k), problem.solution[k]);
-  }
-  problem.A.conservativeResize(best, best);
-  problem.nodes.resize(fixed + best);
-  problem.basis.nodes.resize(fixed + best - 1);
-  problem.basis.scales.resize(fixed + best - 1);
 }
 
 }  // namespace fastcurve::core

@@ -39,7 +39,4 @@ std::vector<Point> distinct(std::vector<Point> through);
 /// With the points of `through` as the first nodes, every later basis function vanishes there.
 Problem constrain(const Summary& summary, const std::vector<Point>& through, int degree);
 
-/// Drops the free coefficients that the data does not support.
-void choose_degree(Problem& problem, const Summary& summary, const Wide& total_squares);
-
 }  // namespace fastcurve::core

@@ -6,7 +6,7 @@
 #include "curve/newton_basis.hpp"
 #include "inference/statistics.hpp"
 #include "linalg/finite.hpp"
-#include "models/polynomial/problem.hpp"
+#include "models/polynomial/degree.hpp"
 #include "models/polynomial/ridge.hpp"
 #include "runtime/errors.hpp"
 
@@ -116,11 +116,12 @@ void check_options(const PolynomialOptions& options, int degree) {
   }
 }
 
-PolynomialFit solve_summary(const Summary& summary, int degree, const PolynomialOptions& options) {
+PolynomialFit solve_summary(const Summary& summary, int degree, const PolynomialOptions& options,
+                            const ResidualCells* residuals) {
   Problem problem = constrain(summary, distinct(options.through), degree);
   const Wide total_squares = summary.total_squares();
   if (options.choose_degree) {
-    choose_degree(problem, summary, total_squares);
+    choose_degree(problem, summary, total_squares, residuals, options.noise);
     degree = problem.basis.size() - 1;
   }
   const Eigen::Index free = degree + 1 - problem.fixed.size();

@@ -1,6 +1,7 @@
 // From a summary to a fit.
 #pragma once
 
+#include "inference/residual_cells.hpp"
 #include "models/polynomial/summary.hpp"
 
 namespace fastcurve::core {
@@ -14,6 +15,9 @@ inline PolynomialOptions ridge_options(double ridge) {
 /// Throws if the options are bad whatever the data.
 void check_options(const PolynomialOptions& options, int degree);
 
-PolynomialFit solve_summary(const Summary& summary, int degree, const PolynomialOptions& options);
+/// With the textbook's errors. The choice of a degree heeds `residuals`, those of the summary's own
+/// solution, unless they are null.
+PolynomialFit solve_summary(const Summary& summary, int degree, const PolynomialOptions& options,
+                            const ResidualCells* residuals = nullptr);
 
 }  // namespace fastcurve::core

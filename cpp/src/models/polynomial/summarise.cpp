@@ -4,7 +4,9 @@
 
 #include "linalg/qr.hpp"
 #include "models/polynomial/plan.hpp"
+#include "models/polynomial/polish.hpp"
 #include "models/polynomial/summary.hpp"
+#include "models/polynomial/tap.hpp"
 
 namespace fastcurve::core {
 namespace {
@@ -16,6 +18,12 @@ constexpr double kChebyshevCondition = 400.0;
 constexpr double kPredictedChebyshevCondition = 100.0;
 // Below this many rows per coefficient, changing basis costs more than the Chebyshev sums save.
 constexpr std::size_t kChebyshevRowsPerTerm = 4096;
+
+// From so many rows on, a look at x alone costs far less than a pass in the wrong basis.
+constexpr std::size_t kLeastScoutedRows = 16384;
+
+// Up to this condition, a trial on a few rows tells where the mass of the data lies.
+constexpr double kMostTrialCondition = 1e12;
 
 // A pass is repeated from its own solution if its bound on the relative error is above this,
 constexpr double kErrorBound = 2e-13;
@@ -64,8 +72,8 @@ struct Attempt {
   }
 };
 
-std::optional<Attempt> attempt(const Rows& rows, PassPlan plan) {
-  std::optional<NormalEquations> equations = run_pass(rows, plan);
+std::optional<Attempt> attempt(const Rows& rows, PassPlan plan, ResidualTap* tap = nullptr) {
+  std::optional<NormalEquations> equations = run_pass(rows, plan, tap);
   if (!equations) return std::nullopt;
   NormalSolution correction = solve_normal(equations->A, equations->T, 1);
   return Attempt{std::move(plan), std::move(*equations), std::move(correction)};
@@ -92,27 +100,62 @@ bool outreaches_basis(const Attempt& done) {
   return false;
 }
 
-/// The usual case: a sample predicts a basis, and the pass confirms it.
-std::optional<Attempt> attempt_from_sample(const Rows& rows, const Points& sample, int degree) {
-  if (sample.size() == 0) return std::nullopt;
-  PassPlan plan = make_plan(rows, sample, degree);
-  if (plan.basis.size() <= degree) return std::nullopt;
-  if (degree > 0 && rows.size() >= kChebyshevRowsPerTerm * (degree + 1)) {
-    const auto [lower, upper] = std::minmax_element(sample.x.begin(), sample.x.end());
-    plan.chebyshev = Interval{*lower, *upper};
-    if (predict_chebyshev_condition(sample, plan) > kPredictedChebyshevCondition) {
-      plan.chebyshev.reset();
-    }
-  }
-  std::optional<Attempt> result = attempt(rows, std::move(plan));
+std::optional<Attempt> if_confirmed(std::optional<Attempt> result) {
   const bool confirmed = result && result->is_well_conditioned() && !outreaches_basis(*result);
   return confirmed ? std::move(result) : std::nullopt;
 }
 
+/// Beside single rows, a sampled row stands for many.
+Points standing_for_all(Points sample, const Rows& rows, std::size_t count) {
+  const double share = static_cast<double>(rows.size()) / static_cast<double>(count);
+  for (double& w : sample.w) w = std::isfinite(w * share) ? w * share : w;
+  return sample;
+}
+
+/// The usual case: a sample of `count` rows predicts a basis, and the pass confirms it. Where x is
+/// uneven or the pass refutes it, the outermost rows join the sample.
+std::optional<Attempt> attempt_from_sample(const Rows& rows, const Points& sample,
+                                           std::size_t count, int degree, ResidualTap* tap) {
+  if (sample.size() == 0) return std::nullopt;
+  PassPlan plan = make_plan(rows, sample, degree);
+  if (plan.basis.size() <= degree) return std::nullopt;
+  const auto [lower, upper] = std::minmax_element(sample.x.begin(), sample.x.end());
+  const Interval range{*lower, *upper};
+  bool uneven = false;
+  if (degree > 0 && rows.size() >= kChebyshevRowsPerTerm * (degree + 1)) {
+    plan.chebyshev = range;
+    uneven = predict_chebyshev_condition(sample, plan) > kPredictedChebyshevCondition;
+    if (uneven) plan.chebyshev.reset();
+  }
+  const bool may_scout = rows.size() >= kLeastScoutedRows;
+  if (!uneven || !may_scout) {
+    if (tap != nullptr) tap->open(rows, sample, degree);
+    std::optional<Attempt> result = if_confirmed(
+        attempt(rows, std::move(plan), tap != nullptr && tap->is_open() ? tap : nullptr));
+    if (tap != nullptr) tap->close(result.has_value());
+    if (result || !may_scout) return result;
+  }
+  Points candidates = standing_for_all(sample, rows, count);
+  // The sample has the first and the last row whatever they hold, so those stand for themselves.
+  candidates.w.front() = sample.w.front();
+  candidates.w.back() = sample.w.back();
+  candidates.append(outposts(rows, range, degree));
+  Data stand_in({candidates.x.data(), candidates.size()}, {candidates.y.data(), candidates.size()});
+  stand_in.weighting = Weighting::weights;
+  stand_in.w = {candidates.w.data(), candidates.size()};
+  const Rows few(stand_in);
+  const std::optional<Attempt> trial = attempt(few, make_plan(few, candidates, degree));
+  if (!trial || !(trial->condition() < kMostTrialCondition)) return std::nullopt;
+  weigh_by_mass(candidates, trial->plan.basis, trial->equations.A, 0);
+  plan = make_plan(rows, candidates, degree);
+  return plan.basis.size() > degree ? if_confirmed(attempt(rows, std::move(plan))) : std::nullopt;
+}
+
 /// The candidates include the Leja points of the whole data.
-Attempt attempt_from_survey(const Rows& rows, Points candidates, int degree) {
-  Attempt first = must_attempt(rows, make_plan(rows, candidates, degree));
+Attempt attempt_from_survey(const Rows& rows, const Points& surveyed, int degree) {
+  Attempt first = must_attempt(rows, make_plan(rows, surveyed, degree));
   if (first.is_well_conditioned()) return first;
+  Points candidates = surveyed;
   weigh_by_mass(candidates, first.plan.basis, first.equations.A, rows.weight_exponent());
   std::optional<Attempt> second = attempt(rows, make_plan(rows, candidates, degree));
   return second && second->condition() < first.condition() ? std::move(*second) : std::move(first);
@@ -191,21 +234,24 @@ Summary finish(const Rows& rows, Attempt first) {
 
 }  // namespace
 
-Summary summarise(const Data& data, int degree) {
+Summary summarise(const Data& data, int degree, ResidualTap* tap) {
   const Rows rows(data);
   const std::size_t count = sample_size(rows.size(), degree);
-  Points candidates = count == rows.size() ? rows.all() : rows.sample(count);
-  if (count < rows.size()) {
-    if (std::optional<Attempt> quick = attempt_from_sample(rows, candidates, degree)) {
-      return finish(rows, std::move(*quick));
-    }
-    // Beside the single rows that the survey finds, a sampled row stands for many.
-    const double share = static_cast<double>(rows.size()) / static_cast<double>(count);
-    for (double& w : candidates.w) w = std::isfinite(w * share) ? w * share : w;
-    candidates.append(survey(rows, degree));
+  if (count == rows.size()) {
+    const Points all = rows.all();
+    if (all.size() == 0) return {};
+    Summary summary = finish(rows, attempt_from_survey(rows, all, degree));
+    polish(summary, all, rows.weight_exponent());
+    return summary;
   }
+  Points sample = rows.sample(count);
+  if (std::optional<Attempt> quick = attempt_from_sample(rows, sample, count, degree, tap)) {
+    return finish(rows, std::move(*quick));
+  }
+  Points candidates = standing_for_all(std::move(sample), rows, count);
+  candidates.append(survey(rows, degree));
   if (candidates.size() == 0) return {};
-  return finish(rows, attempt_from_survey(rows, std::move(candidates), degree));
+  return finish(rows, attempt_from_survey(rows, candidates, degree));
 }
 
 }  // namespace fastcurve::core

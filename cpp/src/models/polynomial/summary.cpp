@@ -55,9 +55,15 @@ Wide Summary::total_squares() const {
   return rss + quadratic_form(A, solution, 1) - overlap * overlap / A(0, 0);
 }
 
+std::shared_ptr<const Polynomial> Summary::curve() const {
+  std::vector<double> coef = to_doubles(solution);
+  if (!all_finite(coef.data(), coef.size())) return nullptr;
+  return std::make_shared<const Polynomial>(basis, std::move(coef), domain);
+}
+
 SummaryState to_state(const Summary& summary) {
   SummaryState state{summary.nodes.x, summary.nodes.w, summary.basis.scales, {}, {}, {},
-                     summary.n,       summary.domain,  summary.weighting};
+                     summary.n,       summary.domain,  summary.weighting,    {}};
   for (Eigen::Index i = 0; i < summary.A.rows(); ++i) {
     for (Eigen::Index j = 0; j <= i; ++j) append(state.A, summary.A(i, j));
     append(state.solution, summary.solution[i]);

@@ -27,11 +27,15 @@ struct Summary {
   Wide squares(const WideVector& b) const;
   /// That of the best constant.
   Wide total_squares() const;
+  /// The solution's; null if it is too large for doubles.
+  std::shared_ptr<const Polynomial> curve() const;
 };
+
+class ResidualTap;
 
 /// Reads the data, in one pass where a sample can predict a good basis. Throws for a bad value.
 /// The result has n = 0 and no nodes if no row counts.
-Summary summarise(const Data& data, int degree);
+Summary summarise(const Data& data, int degree, ResidualTap* tap = nullptr);
 
 /// The summary of both sets of rows, neither empty.
 Summary merged(const Summary& a, const Summary& b, int degree);
