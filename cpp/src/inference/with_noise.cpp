@@ -106,11 +106,14 @@ class StretchInflation {
   /// Whether it spans cells enough: those of three or more have about this much spread.
   bool is_resolved() const { return spread_ > 0.03 * weight_ && level_ > 0.0 && slope_ > 0.0; }
   double of_slope() const { return slope_ / spread_; }
-  /// At this share of the way along the stretch.
-  double of_value(double share) const {
+  /// At this share of the way along the stretch. A flat one has no slope to err.
+  double of_value(double share, bool is_flat) const {
     const double a = 1.0 / weight_;
-    const double b = (share - centre_) / spread_;
-    return (a * a * level_ + 2.0 * a * b * cross_ + b * b * slope_) / (a + b * b * spread_);
+    const double b = is_flat ? 0.0 : (share - centre_) / spread_;
+    return (a * a * level_ + 2.0 * a * b * cross_ + b * b * slope_) / textbook(share, is_flat);
+  }
+  double textbook(double share, bool is_flat) const {
+    return 1.0 / weight_ + (is_flat ? 0.0 : (share - centre_) * (share - centre_) / spread_);
   }
 
  private:
@@ -122,32 +125,42 @@ class StretchInflation {
   double slope_;
 };
 
-/// Gives lines on stretches their own gain where the cells resolve them, and returns their slopes'.
-std::vector<double> correct_stretches(Uncertainty& result, const ResidualNoise& noise) {
+struct StretchErrors {
+  double slope_gain;
+  Interval variances;  // the textbook's at its two ends; NaN if the cells do not resolve them
+};
+
+/// Gives lines on stretches their own gain where the cells resolve them.
+std::vector<StretchErrors> correct_stretches(Uncertainty& result, const ResidualNoise& noise) {
+  // Flat stretches have levels where lines have slopes.
+  const bool is_flat = !result.places.empty() && result.places[0].lower == result.places[0].upper;
   constexpr int kSteps = 4;
   const Curve& local = *result.noise.gain;
   std::vector<double> x;
   std::vector<double> gains;
-  std::vector<double> slopes;
+  std::vector<StretchErrors> errors;
   for (std::size_t j = 0; j + 1 < result.stretches.size(); ++j) {
     const Interval stretch{result.stretches[j], result.stretches[j + 1]};
     const StretchInflation inflation(noise, stretch);
     const double rough = local(0.5 * stretch.lower + 0.5 * stretch.upper);
-    slopes.push_back(inflation.is_resolved() ? std::sqrt(inflation.of_slope()) : rough);
+    const Interval ends{inflation.textbook(0.0, is_flat), inflation.textbook(1.0, is_flat)};
+    errors.push_back(inflation.is_resolved() ? StretchErrors{std::sqrt(inflation.of_slope()), ends}
+                                             : StretchErrors{rough, {NAN, NAN}});
     for (int k = 0; k <= kSteps; ++k) {
       const double share = static_cast<double>(k) / kSteps;
       const double at = stretch.lower * (1.0 - share) + stretch.upper * share;
       x.push_back(std::clamp(at, k == 0 ? stretch.lower : x.back(), stretch.upper));
-      gains.push_back(inflation.is_resolved() ? std::sqrt(inflation.of_value(share)) : rough);
+      gains.push_back(inflation.is_resolved() ? std::sqrt(inflation.of_value(share, is_flat))
+                                              : rough);
     }
   }
   if (!x.empty()) result.noise.gain = held_line(x, gains);
-  return slopes;
+  return errors;
 }
 
 void correct_local(Uncertainty& result, const ResidualNoise& noise, double edf) {
   result.noise.gain = local_gain(result, noise, edf);
-  const std::vector<double> slopes = correct_stretches(result, noise);
+  const std::vector<StretchErrors> lines = correct_stretches(result, noise);
   const Curve& gain = *result.noise.gain;
   const std::size_t count = result.standard_errors.size();
   std::vector<double> factors(count, gain(0.5 * gain.domain().lower + 0.5 * gain.domain().upper));
@@ -155,9 +168,16 @@ void correct_local(Uncertainty& result, const ResidualNoise& noise, double edf) 
     const auto [lower, upper] = result.places[i];
     const auto after = std::upper_bound(result.stretches.begin(), result.stretches.end(), lower);
     const auto j = static_cast<std::size_t>(after - result.stretches.begin()) - 1;
-    factors[i] = lower < upper && j < slopes.size()
-                     ? slopes[j]
-                     : length(gain(std::nextafter(lower, -HUGE_VAL)), gain(lower)) / std::sqrt(2.0);
+    if (lower < upper && j < lines.size()) {
+      factors[i] = lines[j].slope_gain;
+      continue;
+    }
+    // The step between two lines owes most to the one that is known less well.
+    const bool is_step = j > 0 && j < lines.size() && lower == result.stretches[j];
+    const double ratio = is_step ? lines[j - 1].variances.upper / lines[j].variances.lower : 1.0;
+    const double share = ratio > 0.0 ? 1.0 / (1.0 + ratio) : 0.5;
+    factors[i] = length(std::sqrt(1.0 - share) * gain(std::nextafter(lower, -HUGE_VAL)),
+                        std::sqrt(share) * gain(lower));
   }
   for (std::size_t i = 0; i < count; ++i) result.standard_errors[i] *= factors[i];
   for (std::size_t k = 0; k < result.covariance.size(); ++k) {
