@@ -26,6 +26,10 @@ def fit_case(
     )
 
 
+def errors(x: np.ndarray, y: np.ndarray, degree: int, noise: str = "auto") -> np.ndarray:
+    return fc.fit_polynomial(x, y, degree, noise=noise).stderr
+
+
 def cases() -> Iterator[Case]:
     rng = np.random.default_rng(1)
     x = rng.uniform(0, 1, 10**6)
@@ -37,16 +41,32 @@ def cases() -> Iterator[Case]:
     outlier[654_321] = 1e6
     for degree in (3, 9):
         yield fit_case(", normal x", rng.normal(0, 1, x.size), degree, 10)
-        yield fit_case(", lognormal x", rng.lognormal(0, 1, x.size), degree, 10)
+        yield fit_case(", lognormal x", rng.lognormal(0, 1, x.size), degree, 60)
         yield fit_case(", one far outlier", outlier, degree, 10)
+
+    ordered = np.sort(x)
+    for degree in (1, 3, 9):
+        y = x + rng.normal(0, 0.3, x.size)
+        peers = {"Polynomial.fit": partial(Polynomial.fit, x, y, degree)}
+        yield Case(
+            f"1e6 points with errors, degree {degree}", partial(errors, x, y, degree), peers, 100
+        )
+        y = ordered + rng.normal(0, 0.3, x.size)
+        peers = {"independent": partial(errors, ordered, y, degree, "independent")}
+        yield Case(
+            f"the same, sorted, degree {degree}",
+            partial(errors, ordered, y, degree),
+            peers,
+            1 / 1.5,
+        )
 
     many = rng.uniform(0, 1, 10**7)
     many_y = noisy_sine(many)
     for degree in (1, 3):
-        ours = partial(fc.fit_polynomial, many, many_y, degree)
+        ours = partial(fc.fit_polynomial, many, many_y, degree, noise="independent")
         yield Case(f"1e7 points, degree {degree}", ours, {"x @ y": lambda: many @ many_y}, 1 / 1.5)
 
-    for n, target in ((1000, 8), (100, 3), (10, 3)):
+    for n, target in ((1000, 8), (100, 3), (20, 6), (10, 6)):
         for degree in (1, 3, 9):
             yield fit_case("", rng.uniform(0, 1, n), degree, target)
 

@@ -135,13 +135,11 @@ def test_ridge_beyond_the_reach_of_the_arithmetic_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("name", "least"),
-    [("norris", 12), ("pontius", 12), ("filip", 12), ("wampler2", 12)]
-    + [(f"wampler{k}", 8.5) for k in (1, 3, 4, 5)],
+    "name", ["norris", "pontius", "filip", *(f"wampler{k}" for k in range(1, 6))]
 )
-def test_nist_certified_coefficients(reference, certified, name, least):
+def test_nist_certified_coefficients(reference, certified, name):
     fit = fc.fit_polynomial(*reference(f"nist/{name}"), certified[name]["degree"])
-    assert worst_digits(fit.coef, certified[name]["coef"]) >= least
+    assert worst_digits(fit.coef, certified[name]["coef"]) >= 13
 
 
 @pytest.mark.parametrize("coef", [[0.19], [0.82, -1.27], [0.31, 7.99, -25.43, 17.37]])

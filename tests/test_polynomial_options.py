@@ -47,7 +47,7 @@ def test_auto_does_not_interpolate_ten_noisy_points():
 @pytest.mark.parametrize("family", ["uniform", "epoch", "lognormal", "outlier"])
 def test_auto_gives_the_fit_of_the_degree_that_it_chose(family):
     x, y, w = make_data(family, 500)
-    fit = fc.fit_polynomial(x, y, "auto", weights=w)
+    fit = fc.fit_polynomial(x, y, "auto", weights=w, noise="independent")
     exact = exact_fit(x, y, fit.degree, weights=w)
     assert digits(fit(x), exact(x)) >= 12
     assert_allclose(fit.stderr, exact.uncertainty(500)[1], rtol=1e-10)
@@ -74,7 +74,7 @@ def test_through_equals_least_squares_in_the_null_space(ridge, through):
     coef = start + inverse @ (design.T @ (w * y) - A @ start - ridge * start)
     rss, edf = w @ (y - design @ coef) ** 2, np.trace(inverse @ A)
 
-    fit = fc.fit_polynomial(x, y, 4, ridge=ridge, through=through, weights=w)
+    fit = fc.fit_polynomial(x, y, 4, ridge=ridge, through=through, weights=w, noise="independent")
     assert_allclose(fit.coef, coef, atol=1e-10)
     assert_allclose((fit.rss, fit.edf), (rss, edf), rtol=1e-10)
     assert_allclose(fit.cov, inverse * rss / (30 - edf), atol=1e-10)

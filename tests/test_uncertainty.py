@@ -38,7 +38,7 @@ def test_nist_exact_data_has_no_error(reference, name):
 @pytest.mark.parametrize(("n", "degree"), [(50, 12), (20_000, 3)])
 def test_errors_equal_exact_arithmetic(family, ridge, n, degree):
     x, y, w = make_data(family, n)
-    fit = fc.fit_polynomial(x, y, degree, ridge=ridge, weights=w)
+    fit = fc.fit_polynomial(x, y, degree, ridge=ridge, weights=w, noise="independent")
     edf, stderr, cov = exact_fit(x, y, degree, ridge, w).uncertainty(n)
     assert_allclose(fit.edf, edf, rtol=1e-11)
     assert worst_digits(fit.stderr, stderr) >= 11
@@ -47,7 +47,7 @@ def test_errors_equal_exact_arithmetic(family, ridge, n, degree):
 
 def test_stderr_is_finite_where_cov_overflows():
     x, y, _ = make_data("tiny", 50)
-    fit = fc.fit_polynomial(x, y, 20)
+    fit = fc.fit_polynomial(x, y, 20, noise="independent")
     assert np.isinf(fit.cov[-1, -1])
     assert worst_digits(fit.stderr, exact_fit(x, y, 20).uncertainty(50)[1]) >= 11
 

@@ -95,7 +95,11 @@ std::shared_ptr<const Curve> fine_level(const Places& places, const BlockMeans& 
   std::vector<double> rises;
   for (std::size_t j = 0; j < count; ++j)
     rises.push_back(std::log(variance_of(coarser, j)) - logs[j]);
-  const double usual_rise = middle_of(rises);
+  std::vector<double> telling;  // a stretch without noise has no proportion
+  for (std::size_t j = 0; j < count; ++j) {
+    if (readings[j].square > least) telling.push_back(rises[j]);
+  }
+  const double usual_rise = telling.empty() ? 0.0 : middle_of(telling);
   const double quiet = middle_of(logs);
   for (std::size_t j = 0; j < count; ++j) {
     const double gap = rises[j] - usual_rise;
@@ -144,7 +148,21 @@ double level_out(const Curve& level, const Places& places, BlockMeans& blocks) {
   level.evaluate_tile(x.data(), x.size(), values.data());
   for (double& value : values) value *= value;
   const double mean = mean_of(values);
-  for (std::size_t i = 0; i < x.size(); ++i) blocks.spread[i] *= values[i] / mean;
+  // A stretch without noise, as of clipped y, says nothing of the rest.
+  constexpr double kSilentShare = 1e-5;
+  BlockMeans noisy{{}, {}, {}, {}};
+  auto start = blocks.starts.begin();
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const bool silent = values[i] < kSilentShare * mean;
+    if (silent || i == *start) noisy.starts.push_back(noisy.x.size());
+    while (*start == i) ++start;
+    if (silent) continue;
+    noisy.x.push_back(blocks.x[i]);
+    noisy.y.push_back(blocks.y[i]);
+    noisy.spread.push_back(blocks.spread[i] * values[i] / mean);
+  }
+  noisy.starts.push_back(noisy.x.size());
+  blocks = std::move(noisy);
   return mean;
 }
 
@@ -154,13 +172,14 @@ FineNoise read_noise(const Rows& rows, const Survey& found, NoiseMode mode) {
   FineNoise noise;
   if (found.n == 0) return noise;
   const Weighting weighting = rows.data().weighting;
+  const bool checks_weights = weighting != Weighting::none && mode != NoiseMode::independent;
   if (weighting == Weighting::sigma && mode == NoiseMode::automatic) mode = NoiseMode::independent;
   const bool searching = mode != NoiseMode::independent;
   const Places places = gather_places(rows, found);
 
   BlockMeans blocks = single_blocks(places, 0, found.x);
   Differences finest = third_differences(blocks, 1);
-  if (searching && weighting == Weighting::weights && !finest.squares.empty()) {
+  if (checks_weights && !finest.squares.empty()) {
     BlockMeans unweighted = single_blocks(places, 1, found.x);
     Differences other = third_differences(unweighted, 1);
     noise.ignores_weights = laplace_cost(other) + simd::kClearScore < laplace_cost(finest);
@@ -251,10 +270,12 @@ FineNoise read_noise(const Rows& rows, const Survey& found, NoiseMode mode) {
   noise.untrimmed = ldexp(Wide(std::max(untrimmed / shared, variance) * to_weighted), exponent);
   noise.least = ldexp(Wide(places.step * places.step / 12.0 * weight / count), exponent);
   noise.memory = between.memory;
+  noise.evidence = between.evidence;
   noise.rows_per_x = count / static_cast<double>(places.all.size());
   noise.original_share = 1.0 - places.copies / count;
   const bool plain = places.copies == 0.0 && !noise.ignores_weights;
-  if (searching) noise.excess = shared * (plain ? 1.0 : long_run / weight / to_weighted);
+  if (searching || noise.ignores_weights)
+    noise.excess = shared * (plain ? 1.0 : long_run / weight / to_weighted);
   return noise;
 }
 

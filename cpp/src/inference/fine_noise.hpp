@@ -41,6 +41,8 @@ struct FineNoise {
   std::shared_ptr<const Curve> level;
 
   Memory memory;
+  /// By how much it beats independent noise, in units of chi-squared: just above 0 if only barely.
+  double evidence = 0.0;
   double rows_per_x = 1.0;
   /// The part of `inflation` that holds at any scale: from identical rows, from noise that the rows
   /// at one x share, and from weights that do not describe the noise.
@@ -57,8 +59,9 @@ struct FineNoise {
   bool is_textbook() const { return memory.kind == Memory::Kind::none && excess == 1.0 && !level; }
 };
 
-/// From rows in any order, of which it reads at most some thousands closely. `independent`, and
-/// `automatic` under sigma, give a variance and nothing else. Throws for a bad value.
+/// From rows in any order, of which it reads at most some thousands closely. `independent` gives a
+/// variance and nothing else, and `automatic` under sigma only checks the weights. Throws for a bad
+/// value.
 FineNoise read_noise(const Rows& rows, const Survey& found, NoiseMode mode);
 inline FineNoise read_noise(const Rows& rows, NoiseMode mode) {
   return read_noise(rows, survey(rows), mode);

@@ -22,8 +22,10 @@ bool passes_gate(const std::vector<ResidualCell>& cells) {
   return gate.evidence() > 1.0;
 }
 
-/// Fits the level, and divides the readings by it.
-NoiseLevel level_readings(std::vector<CellReading>& readings, double overlap) {
+/// Fits the level, and divides the readings by it. Where it is below the curve's own error, of
+/// about `curve_error`, the residuals are that error and no noise. So their means are shrunk there,
+/// and the others grow to keep the mean square.
+NoiseLevel level_readings(std::vector<CellReading>& readings, double overlap, double curve_error) {
   std::vector<LevelReading> squares(readings.size());
   std::vector<double> x(readings.size());
   for (std::size_t i = 0; i < x.size(); ++i) {
@@ -33,7 +35,14 @@ NoiseLevel level_readings(std::vector<CellReading>& readings, double overlap) {
   const NoiseLevel level = fit_level(squares, {x.front(), x.back()});
   std::vector<double> values(x.size());
   level.curve->evaluate_tile(x.data(), x.size(), values.data());
-  for (std::size_t i = 0; i < x.size(); ++i) readings[i].divide(values[i]);
+  double kept = 0.0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    readings[i].divide(values[i]);
+    const double shrink = std::min(1.0, values[i] / curve_error);
+    readings[i].mean *= shrink;
+    kept += shrink * shrink / static_cast<double>(x.size());
+  }
+  for (CellReading& reading : readings) reading.mean /= std::sqrt(kept);
   return level;
 }
 
@@ -84,7 +93,8 @@ std::optional<ResidualNoise> ResidualNoise::find(const ResidualCells& residuals,
   const double typical = std::sqrt(mean_square / effective);
   for (CellReading& reading : readings) reading.divide(typical);
   if (model.uneven) {
-    const NoiseLevel level = level_readings(readings, overlap);
+    const NoiseLevel level =
+        level_readings(readings, overlap, std::min(1.0, 2.0 * std::sqrt(edf / n)));
     model.level = level.curve;
     model.freedom = std::max(1.0, effective / overlap / level.edf);
     correlated = correlated || (has_room && shows_correlation(readings, edf));

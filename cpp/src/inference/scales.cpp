@@ -153,7 +153,8 @@ Explanation explain_scales(const std::vector<ScaleVariance>& scales, double long
   return {{chosen->kind, std::exp(log_length / total), chosen->share},
           std::exp(log_variance / total),
           top.scales,
-          top.lowest > simd::kClearScore};
+          top.lowest > simd::kClearScore,
+          white.cost - top.cost - (told ? 0.0 : kMemoryCharge)};
 }
 
 }  // namespace fastcurve::core

@@ -20,6 +20,7 @@ struct Explanation {
   double variance = 0.0;      // of one point
   int scales = 1;             // how many it accounts for; the others hold signal
   bool contradicted = false;  // by a coarser scale that lies clearly below it
+  double evidence = 0.0;      // for the memory, in units of chi-squared
 };
 
 /// Signal can only add to a scale, so the noise must match the finest and stay below the rest. No

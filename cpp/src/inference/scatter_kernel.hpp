@@ -83,10 +83,10 @@ bool add_to_one_cell(const Tile& tile, const double* fitted, std::size_t begin, 
 
 FASTCURVE_INLINE void add_plain_rows(const double* u, const double* r, const std::int32_t* offset,
                                      std::size_t count, double* records) {
-  std::size_t i = 0;
 #if defined(__AVX2__) && FASTCURVE_LANES > 1
+  const std::size_t done = count - count % 4;
   // Four rows become four records by a transposition.
-  for (; i + 4 <= count; i += 4) {
+  for (std::size_t i = 0; i < done; i += 4) {
     const __m256d residual = _mm256_loadu_pd(r + i);
     const __m256d place = _mm256_loadu_pd(u + i);
     const __m256d square = residual * residual;
@@ -103,8 +103,11 @@ FASTCURVE_INLINE void add_plain_rows(const double* u, const double* r, const std
       add(i + k + 2, _mm256_permute2f128_pd(heads[k], tails[k], 0x31));
     }
   }
+#else
+  const std::size_t done = 0;
 #endif
-  for (; i < count; ++i) {
+  for (std::size_t left = count - done; left > 0; --left) {
+    const std::size_t i = count - left;
     const double terms[kPlainRecord] = {u[i], r[i], r[i] * r[i], 1.0};
     for (std::size_t k = 0; k < kPlainRecord; ++k) records[offset[i] + k] += terms[k];
   }
