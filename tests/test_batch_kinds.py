@@ -156,6 +156,14 @@ def test_a_label_of_any_type_finds_its_fit_after_saving(labels, key):
     assert pl.DataFrame(loaded.table()).columns[0] == getattr(labels, "name", "key")
 
 
+def test_labels_that_json_lacks_become_dates_or_text():
+    when = pd.Series(pd.date_range("2024", periods=2, tz="Asia/Tokyo"))
+    groups = {"when": when, "bin": pd.cut([1, 3], [0, 2, 4])}
+    batch = fc.fit_polynomial_batch([0, 0], [1, 2], 0, groups=groups)
+    assert pickle.loads(pickle.dumps(batch)).get((when[1], pd.Interval(2, 4)))(0.0) == 2
+    assert fc.from_json(batch.to_json()).get((when[1], "(2, 4]"))(0.0) == 2
+
+
 def test_fits_that_differ_in_their_parameters_have_a_table_but_no_coef():
     batch = fc.fit_batch(fc.fit_segments, X, series()[:, [0, 3]])
     assert not hasattr(batch, "coef")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -181,6 +182,14 @@ class Batch(Storable, Summarised, kind="batch"):
             "" if ok.all() else f"The first that is not ok: {self._core.reason(int(ok.argmin()))}."
         )
         return report([facts(type(self).__name__, head), table(shown, 5, _SHOWN_ROWS), note])
+
+    def to_json(self) -> str:
+        """Return strict JSON for `fastcurve.from_json`. Labels such as intervals become text."""
+        keys = self._layout.keys
+        layout = replace(self._layout, keys=keys and keys.for_json())
+        return Storable.to_json(
+            type(self)(self._core, self._result, self._axis, layout, self._fits)
+        )
 
     def __len__(self) -> int:
         return math.prod(self.shape)

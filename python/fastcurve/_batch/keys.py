@@ -39,7 +39,8 @@ class Keys:
     def find(self, key: Any) -> int:
         """Return the position of one label, or of a tuple with one for each column."""
         key = key.item() if isinstance(key, np.void) else key
-        labels = key if isinstance(key, tuple) and len(self.columns) > 1 else (key,)
+        whole = isinstance(key, tuple) and (len(self.columns) > 1 or len(key) == 1)
+        labels = key if whole else (key,)
         if len(labels) != len(self.columns):
             raise KeyError(f"a key must be a tuple of {list(self.columns)}, got {key!r}")
         position = self._positions.get(tuple(_comparable(_objects([one]))[0] for one in labels))
@@ -64,6 +65,10 @@ class Keys:
             unknown = keys.array[found.index(-1)]
             raise ValueError(f"groups holds the label {unknown}, which this batch has not fitted")
         return np.array([*found, -1])[group_of_rows(labels)]
+
+    def for_json(self) -> "Keys":
+        """Return keys of which JSON can hold all: other objects become dates, or else text."""
+        return Keys({name: _without_objects(keys) for name, keys in self.columns.items()})
 
     def state(self) -> list[State]:
         return [{"name": name, **_column_state(keys)} for name, keys in self.columns.items()]
@@ -143,6 +148,17 @@ def _comparable(keys: Array) -> list[Hashable]:
         return list(keys.tolist())
     length = tick_length(keys.dtype)
     return [(keys.dtype.kind, ticks * length) for ticks in keys.view(np.int64).tolist()]
+
+
+def _without_objects(keys: Array) -> Array:
+    def plain(key: Any) -> Any:
+        key = key.item() if isinstance(key, np.number | np.str_) else key
+        if isinstance(key, tuple):
+            return tuple(map(plain, key))
+        return key if isinstance(key, str | int | float) else str(key)
+
+    keys = read_x(keys, "groups")[0] if keys.dtype.kind == "O" else keys
+    return _objects(list(map(plain, keys))) if keys.dtype.kind == "O" else keys
 
 
 def _column_state(keys: Array) -> State:

@@ -44,7 +44,7 @@ struct BatchContents {
   std::unique_ptr<Accelerator> accelerator;
   NoiseMode noise = NoiseMode::automatic;
   Arenas arenas;
-  std::optional<HeldRows> held;
+  std::unique_ptr<const HeldRows> held;
   std::vector<HeldRows::Entry> untested;  // by series
 };
 

@@ -58,7 +58,8 @@ void accelerate(const SeriesReader& reader, BatchContents& batch, Tally& tally) 
   const std::size_t tasks = std::min(blocks, threads > 1 ? kTasksPerThread * threads : 1);
   std::vector<std::vector<BatchContents::Member>> declined(tasks);
   std::vector<std::vector<HeldRows::Entry>> untested(tasks);
-  const HeldRows& held = batch.held.emplace(reader);
+  batch.held = std::make_unique<HeldRows>(reader);
+  const HeldRows& held = *batch.held;
   const std::size_t width = batch.names.size();
   double* parameters = accelerator.parameters().get();
   parallel_for(tasks, threads, [&](std::size_t task) {

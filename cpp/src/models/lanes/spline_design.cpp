@@ -152,8 +152,8 @@ void SharedSpline::evaluate_as(const double* result, const double* x, const std:
       const double u = (x[i] - pieces_.origins[piece]) * pieces_.scale;
       double value = coef[degree];
       for (int k = degree - 1; k >= 0; --k) value = value * u + coef[k];
-      out[i] = value;
-    } while (++i < n && pieces[i] == piece);
+      out[i++] = value;
+    } while (i < n && pieces[i] == piece);
   }
 }
 
