@@ -1,8 +1,9 @@
-"""Robust fits, against statsmodels and against the plain fits."""
+"""Robust fits, against statsmodels, fastlowess and against the plain fits."""
 
 from collections.abc import Iterator
 from functools import partial
 
+import fastlowess
 import numpy as np
 import statsmodels.api as sm
 
@@ -17,6 +18,10 @@ def spiked(y: np.ndarray) -> np.ndarray:
 
 def with_rlm(x: np.ndarray, y: np.ndarray) -> object:
     return sm.RLM(y, np.vander(x, 4)).fit()
+
+
+def with_fastlowess(x: np.ndarray, y: np.ndarray) -> object:
+    return fastlowess.Lowess(fraction=0.2, iterations=3).fit(x, y)
 
 
 def cases() -> Iterator[Case]:
@@ -36,6 +41,13 @@ def cases() -> Iterator[Case]:
         lowess = partial(sm.nonparametric.lowess, y[:n], x[:n], delta=0.01)
         ours = partial(fc.fit_spline, x[:n], y[:n], robust=True)
         yield Case(f"robust spline, {count(n)} points", ours, {"lowess": lowess}, 2)
+
+    for n, target in ((200, 1), (10**3, 1), (10**5, 2)):
+        even = np.linspace(0, 1, n)
+        data = even, spiked(noisy_sine(even))
+        ours = partial(fc.fit_spline, *data, edf=10, robust=True)
+        peer = {"fastlowess": partial(with_fastlowess, *data)}
+        yield Case(f"robust spline with given edf, {count(n)} points", ours, peer, target)
 
     bent = spiked(
         np.interp(x, [0, 0.2, 0.45, 0.7, 1], [0, 5, 2, 7, 4]) + rng.normal(0, 0.2, len(x))

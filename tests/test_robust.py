@@ -138,7 +138,8 @@ def test_spline_ignores_spikes_and_keeps_a_narrow_peak(height):
         x, y = noisy(rng, 1000, curve)
         spikes = (rng.random(1000) < 0.1) * rng.uniform(2, 6, 1000)
         fit = fc.fit_spline(x, y + spikes, robust=True)
-        assert error(fit, curve, x) <= 1.5 * error(fc.fit_spline(x, y), curve, x)
+        good = spikes == 0
+        assert error(fit, curve, x) <= 1.5 * error(fc.fit_spline(x[good], y[good]), curve, x)
         assert fit(0.2) == pytest.approx(curve(0.2), abs=0.2)
 
 

@@ -69,14 +69,6 @@ struct Counts {
   std::size_t greater;
 };
 
-struct WeightChange {
-  double weight;  // the sum of the new weights
-  double squared_change;
-  double zeros;
-  double lowest;  // of the y with weight
-  double highest;
-};
-
 struct ResidualTask {
   double level;
   double y_scale;
@@ -137,9 +129,6 @@ struct Kernels {
 
   /// Whether x never decreases and x and y are finite.
   bool (*ascending_and_finite)(const double* x, const double* y, std::size_t n);
-
-  /// u = fresh.
-  WeightChange (*replace_weights)(const double* fresh, const double* y, std::size_t n, double* u);
 };
 
 /// The widest kernels that this CPU runs and FASTCURVE_SIMD allows.

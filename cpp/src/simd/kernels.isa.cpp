@@ -10,7 +10,6 @@
 #include "simd/kernels/lines.hpp"
 #include "simd/kernels/newton_form.hpp"
 #include "simd/kernels/newton_sums.hpp"
-#include "simd/kernels/replace_weights.hpp"
 #include "simd/kernels/residual_sums.hpp"
 
 #define FASTCURVE_QUOTE(name) #name
@@ -34,7 +33,6 @@ const Kernels FASTCURVE_ISA = {
     find_slots,
     count_around,
     ascending_and_finite,
-    replace_weights,
 };
 
 }  // namespace fastcurve::simd

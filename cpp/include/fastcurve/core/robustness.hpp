@@ -9,8 +9,8 @@
 
 namespace fastcurve::core {
 
-/// How a robust fit weighs a point of weight w, by the ratio of its residual to the root of
-/// reach^2 (1 / w + the fit's variance at x over s^2) + misfit(x)^2 / w + rounding^2.
+/// How a robust fit weighs a point of weight w, by the ratio of its residual to `rounding` plus the
+/// root of reach^2 (1 / w + the fit's variance at x over s^2) + misfit(x)^2 / w.
 struct Robustness {
   double reach = 0.0;  // the robust scale, widened if it rests on few points; may be infinite
   double rounding = 0.0;

@@ -27,6 +27,8 @@ struct CheckLoss {
   double width;
   double unit;       // of y: the factor on the loss, which makes the working weights pure numbers
   double root_unit;  // the factor on root_w
+  /// Rows off the corner keep this share of the curvature of a parabola that lies above the loss.
+  double damping;
 };
 
 /// The shares of a step at which the objective's derivative is found.
@@ -40,10 +42,14 @@ struct CheckStep {
 };
 
 struct CheckKernels {
+  /// Writes the problem with the weights w / s and the response curve + share s psi, where s is
+  /// sparsity times scale. At rest, `slope` stands for psi.
+  void (*scoring_rows)(const CheckRows&, const CheckLoss&, double sparsity, double share,
+                       bool at_rest, std::size_t begin, std::size_t end);
   /// Takes this share of the last step, and writes the least-squares problem of the next.
   void (*newton_rows)(const CheckRows&, const CheckLoss&, double taken, std::size_t begin,
                       std::size_t end);
-  /// Turns that problem's solution into a step.
+  /// Turns the solution of either into a step.
   CheckStep (*examine)(const CheckRows&, const CheckLoss&, std::size_t begin, std::size_t end);
 };
 

@@ -7,9 +7,6 @@ namespace {
 
 // Only the sign of a far residual matters, and its size would cost a solve its digits.
 constexpr double kFarthest = 1e4;
-// Rows off the corner keep this share of the curvature of a majorising parabola, times
-// share (1 - share), so that every solve is determined.
-constexpr double kLeastCurvature = 0.04;
 
 struct WholeVector {
   std::size_t at;
@@ -45,6 +42,21 @@ FASTCURVE_INLINE Vec row_weight(const Lanes& lanes, const CheckRows& rows, const
   return root * root;
 }
 
+void scoring_rows(const CheckRows& given, const CheckLoss& settings, double sparsity, double share,
+                  bool at_rest, std::size_t begin, std::size_t end) {
+  const CheckRows rows = given;
+  const CheckLoss loss = settings;
+  for_each_vector(begin, end, [&](const auto& lanes) {
+    const Vec curve = lanes.get(rows.curve);
+    const Vec scale = lanes.get(rows.scale);
+    const Vec side = within((lanes.get(rows.y) - curve) / (2.0 * loss.width * scale), splat(0.5));
+    const Vec slope = at_rest ? lanes.get(rows.slope) : loss.share - 0.5 + side;
+    lanes.put(rows.slope, slope);
+    lanes.put(rows.response, curve + share * sparsity * scale * slope);
+    lanes.put(rows.weight, row_weight(lanes, rows, loss) * (loss.unit / (sparsity * scale)));
+  });
+}
+
 // Newton's method on the curve and the slopes together (Chan, Golub and Mulet). A row whose slope
 // is not yet at the bound that its residual asks for keeps curvature, so it cannot overshoot far.
 void newton_rows(const CheckRows& given, const CheckLoss& settings, double taken, std::size_t begin,
@@ -52,7 +64,7 @@ void newton_rows(const CheckRows& given, const CheckLoss& settings, double taken
   const CheckRows rows = given;
   const CheckLoss loss = settings;
   const double centre = loss.share - 0.5;
-  const Vec least = splat(0.5 * kLeastCurvature * loss.share * (1.0 - loss.share));
+  const Vec least = splat(0.5 * loss.damping);
   for_each_vector(begin, end, [&](const auto& lanes) {
     const Vec curve = lanes.get(rows.curve) + taken * lanes.get(rows.move);
     const Vec slope = lanes.get(rows.slope);
@@ -109,6 +121,6 @@ CheckStep examine(const CheckRows& given, const CheckLoss& settings, std::size_t
 
 }  // namespace
 
-const CheckKernels FASTCURVE_FOR_ISA(check_kernels) = {newton_rows, examine};
+const CheckKernels FASTCURVE_FOR_ISA(check_kernels) = {scoring_rows, newton_rows, examine};
 
 }  // namespace fastcurve::simd

@@ -11,8 +11,22 @@ namespace {
 
 constexpr int kMostNewtonSteps = 100;
 constexpr double kSharpening = 6.0;
+// Times share (1 - share): enough to keep every solve determined.
+constexpr double kLeastDamping = 0.04;
 
 const simd::CheckKernels& check_kernels() { return FASTCURVE_WIDEST(simd::check_kernels); }
+
+/// Entry i of one fixed sequence of nearly normal values of variance 1: the sum of four uniform
+/// ones, which are the quarters of a hash (SplitMix).
+double fixed_normal(std::uint64_t i) {
+  std::uint64_t bits = (i + 1) * 0x9E3779B97F4A7C15U;
+  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
+  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
+  bits ^= bits >> 31U;
+  int sum = 0;
+  for (int k = 0; k < 4; ++k, bits >>= 16U) sum += static_cast<int>(bits & 0xFFFFU);
+  return (sum * 0x1p-16 - 2.0) * std::sqrt(3.0);
+}
 
 /// Where the objective, which is convex along the step, is least.
 double best_share(const simd::CheckStep& step) {
@@ -29,18 +43,19 @@ double best_share(const simd::CheckStep& step) {
 
 }  // namespace
 
-Descent::Descent(OrderedRows& rows, Plan& plan, std::shared_ptr<Fit> start,
-                 const simd::CheckLoss& loss)
+Descent::Descent(OrderedRows& rows, const double* y, Plan& plan, std::shared_ptr<Fit> start,
+                 const simd::CheckLoss& loss, bool careful)
     : rows_(rows),
       plan_(plan),
       fit_(std::move(start)),
       loss_(loss),
+      careful_(careful),
       storage_(new double[4 * rows.size()]) {
   const std::size_t n = rows.size();
+  loss_.damping = careful ? 1.0 : kLeastDamping * loss.share * (1.0 - loss.share);
   double* own = storage_.get();
-  state_ = {rows.y(), rows.root_w(), own, own + n, own + 2 * n, own + 3 * n, rows.z(), rows.u()};
+  state_ = {y, rows.root_w(), own, own + n, own + 2 * n, own + 3 * n, rows.z(), rows.u()};
   fit_->curve()->evaluate(rows.x(), n, state_.curve);
-  std::fill_n(state_.slope, n, 0.0);
 }
 
 Data Descent::working() const {
@@ -50,22 +65,36 @@ Data Descent::working() const {
   return data;
 }
 
-void Descent::scoring_rows(bool at_rest) {
+void Descent::scoring_rows(double share, bool at_rest) {
   for_each_run(rows_.size(), 2.0, [&](std::size_t begin, std::size_t end) {
-    const simd::CheckRows rows = state_;
-    const simd::CheckLoss loss = loss_;
-    const double sparsity = sparsity_;
-    for (std::size_t i = begin; i < end; ++i) {
-      const double side = (rows.y[i] - rows.curve[i]) / (loss.width * rows.scale[i]);
-      const double slope =
-          at_rest ? rows.slope[i] : loss.share - 0.5 + 0.5 * std::max(-1.0, std::min(side, 1.0));
-      rows.response[i] = rows.curve[i] + sparsity * rows.scale[i] * slope;
-    }
-    for (std::size_t i = begin; i < end; ++i)
-      rows.weight[i] = loss.unit / (sparsity * rows.scale[i]);
-    for (std::size_t i = begin; rows.root_w != nullptr && i < end; ++i)
-      rows.weight[i] *= (rows.root_w[i] * loss.root_unit) * (rows.root_w[i] * loss.root_unit);
+    check_kernels().scoring_rows(state_, loss_, sparsity_, share, at_rest, begin, end);
   });
+}
+
+// Far from the median, psi is constant but for rare spikes, which a model would take for detail on
+// no noise. So each run of rows keeps only its mean, about which it gets normal noise as strong.
+void Descent::normalise_response() {
+  const std::size_t n = rows_.size();
+  const double rows_per_spike = 1.0 / std::min(loss_.share, 1.0 - loss_.share);
+  const auto run =
+      static_cast<std::size_t>(std::min(2.0 * rows_per_spike, 0.125 * static_cast<double>(n)));
+  if (run < 2) return;
+  double squares = 0.0;
+  for (std::size_t i = 0; i < n; ++i) squares += state_.slope[i] * state_.slope[i];
+  const double deviation = sparsity_ * std::sqrt(squares / static_cast<double>(n));
+  const std::size_t runs = n / run;
+  for (std::size_t b = 0; b < runs; ++b) {
+    const std::size_t begin = b * n / runs;
+    const std::size_t end = (b + 1) * n / runs;
+    double weight = 0.0;
+    double lost = 0.0;
+    for (std::size_t i = begin; i < end; ++i) {
+      const double response = state_.curve[i] + deviation * state_.scale[i] * fixed_normal(i);
+      weight += state_.weight[i];
+      lost += state_.weight[i] * (std::exchange(state_.response[i], response) - response);
+    }
+    for (std::size_t i = begin; weight > 0.0 && i < end; ++i) state_.response[i] += lost / weight;
+  }
 }
 
 simd::CheckStep Descent::examine() {
@@ -87,26 +116,50 @@ void Descent::take(double share) {
   });
 }
 
-void Descent::score(double sparsity, double width, bool select) {
+double Descent::total_scale() const {
+  double total = 0.0;
+  for_sample(0, rows_.size(), kMostScaleRows, [&](std::size_t i) {
+    const double root = rows_.root(i) * loss_.root_unit;
+    total += root * root * (state_.scale[i] / loss_.unit);
+  });
+  return total * std::max(1.0, static_cast<double>(rows_.size()) / kMostScaleRows);
+}
+
+// Row by row, so that the loss of a gross value cancels.
+double Descent::fall_of_loss() const {
+  double total = 0.0;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const double corner = loss_.width * state_.scale[i];
+    const double move = state_.move[i];
+    const double bound = corner + std::abs(move);
+    const double residual = std::max(-bound, std::min(state_.y[i] - state_.curve[i], bound));
+    const auto rounded = [corner](double r) {
+      return std::abs(r) < corner ? 0.25 * (r * (r / corner) + corner) : 0.5 * std::abs(r);
+    };
+    const double root = rows_.root(i) * loss_.root_unit;
+    const double fall = (loss_.share - 0.5) * move + rounded(residual) - rounded(residual - move);
+    total += root * root * (fall / loss_.unit);
+  }
+  return total;
+}
+
+void Descent::score(double sparsity, double width, Flexibility flexibility) {
   sparsity_ = sparsity;
   loss_.width = width;
-  scoring_rows(false);
-  fit_ = plan_.least_squares(working(), {fit_.get(), select});
+  scoring_rows(1.0, false);
+  if (flexibility == Flexibility::local) normalise_response();
+  fit_ = plan_.least_squares(working(), {fit_.get(), flexibility != Flexibility::global});
   examine();
   take(1.0);
 }
 
-void Descent::descend(double tolerance) {
-  double size = 0.0;
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
-    const double root = state_.root_w != nullptr ? state_.root_w[i] * loss_.root_unit : 1.0;
-    size += root * root * (state_.scale[i] / loss_.unit);
-  }
-  const double enough = tolerance * size;
+bool Descent::descend(double tolerance) {
+  const double enough = tolerance * total_scale();
+  if (careful_) return descend_carefully(enough);
   for (int count = 0; count < kMostNewtonSteps; ++count) {
     poll_interrupt();
     Outcome outcome = plan_.solve(working(), {fit_.get(), false});
-    if (!outcome.fit) return;
+    if (!outcome.fit) break;
     fit_ = std::move(outcome.fit);
     const simd::CheckStep step = examine();
     const double share = best_share(step);
@@ -114,14 +167,45 @@ void Descent::descend(double tolerance) {
     const bool done = !(step.gap + decrement > enough);
     if (!done && decrement <= step.gap) loss_.width /= kSharpening;
     take(share);
-    if (done) return;
+    if (done) return true;
   }
+  return false;
 }
 
-Data Descent::conclude() {
-  scoring_rows(true);
+// Levenberg and Marquardt's way. At full damping no solve can raise the loss.
+bool Descent::descend_carefully(double enough) {
+  for (int count = 0; count < 3 * kMostNewtonSteps; ++count) {
+    poll_interrupt();
+    Outcome outcome = plan_.solve(working(), {fit_.get(), false});
+    if (!outcome.fit) break;
+    std::swap(fit_, outcome.fit);
+    const double gap = examine().gap;
+    const double fall = fall_of_loss();
+    const bool falls = fall > 0.0;
+    if (!falls) fit_ = std::move(outcome.fit);
+    const bool rests =
+        falls ? fall < 0.1 * loss_.damping * std::max(gap, enough) : loss_.damping == 1.0;
+    const bool done = rests && !(gap > enough);
+    if (rests && !done) loss_.width /= kSharpening;
+    loss_.damping = std::clamp(loss_.damping * (falls ? 0.5 : 8.0), kLeastDamping / 4, 1.0);
+    if (loss_.damping == 1.0) std::fill_n(state_.response, rows_.size(), loss_.share - 0.5);
+    take(falls ? 1.0 : 0.0);
+    if (done) return true;
+  }
+  return false;
+}
+
+bool Descent::conclude(double share) {
+  scoring_rows(share, true);
   fit_ = plan_.least_squares(working(), {fit_.get(), false});
-  return working();
+  double moved = 0.0;
+  double count = 0.0;
+  fit_->curve()->evaluate(rows_.x(), rows_.size(), state_.move);
+  for_sample(0, rows_.size(), kMostScaleRows, [&](std::size_t i) {
+    moved += std::abs(state_.move[i] - state_.curve[i]) / state_.scale[i];
+    count += 1.0;
+  });
+  return moved < 1e-3 * count;
 }
 
 }  // namespace fastcurve::core

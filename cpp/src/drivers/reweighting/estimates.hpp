@@ -6,8 +6,7 @@
 
 namespace fastcurve::core {
 
-/// Its fit is that of the last call of `least_squares` that returned. Nothing if none did.
-std::optional<Estimate> best_estimate(OrderedRows& rows, Flexibility flexibility,
-                                      const LeastSquares& least_squares);
+/// Leaves its weights in rows.u(). Nothing if no weights give a fit.
+std::optional<Estimate> best_estimate(Plan& plan, OrderedRows& rows, Flexibility flexibility);
 
 }  // namespace fastcurve::core

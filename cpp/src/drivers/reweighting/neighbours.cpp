@@ -2,170 +2,143 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
+#include <vector>
 
-#include "fastcurve/core/block_medians.hpp"
+#include "drivers/reweighting/backing.hpp"
+#include "drivers/reweighting/window.hpp"
 #include "fastcurve/core/piecewise.hpp"
 #include "ranks/select.hpp"
+#include "rows/reduce.hpp"
 
 namespace fastcurve::core {
 namespace {
 
-// With a fifth of the rows bad, the median of 25 fails once in 3,000 blocks. Short data must make
-// do with fewer, to leave enough blocks to show its shape.
-constexpr std::size_t kLeastBlock = 3;
-constexpr std::size_t kUsualBlock = 25;
-constexpr std::size_t kGlobalBlock = 51;  // no detail to keep, and up to a third may be bad
-constexpr std::size_t kLeastBlocks = 10;
-// A few neighbours are two cells, and many are six. Seven of ten rows are bad by chance once in
-// 100,000 pairs of cells if a tenth of all are, and once in 1,000 if a fifth are.
-constexpr std::size_t kUsualCell = 5;
-constexpr std::size_t kCellsOfMany = 6;
-constexpr double kNearlyAll = 0.7;
-constexpr std::size_t kClosest = 3;  // to each side
-// The closest neighbours are believed up to this many times the misfit that more of them show.
-constexpr double kMostFollowed = 2.5;
-// At a smooth summit, they miss by about this share of what a block of 25 does.
-constexpr double kMisfitLeft = 0.08;
-constexpr double kMost = 0.6;
-// A lean is the size that nearly all of the neighbours exceed; the largest may be several times it.
-constexpr double kLeanToMisfit = 2.0;
-// Noise alone gives a lean of under half, and a size that most exceed of under 1.5, standard
-// deviations.
-constexpr double kLeastLean = 0.5;
-constexpr double kLeastSpread = 1.5;
-// In standard deviations: noise does not carry a row from so far off to so near the curve.
-constexpr double kFarLean = 5.0;
-constexpr double kOnCurve = 2.0;
-// A real peak keeps nearly all of its rows, so losing this share of them is cause for a second
-// look.
-constexpr double kContested = 0.25;
+/// The misfit of the rows [begin, end).
+struct Stretch {
+  std::size_t begin;
+  std::size_t end;
+  double misfit;
+};
 
-/// More rows mean more chances of an unlucky block, and narrower detail that many rows support.
-std::size_t grown(std::size_t usual, std::size_t n) {
-  constexpr double kUsualRows = 2000.0;
-  return static_cast<std::size_t>(usual * std::pow(std::max(1.0, n / kUsualRows), 0.2));
-}
-
-/// The size that this share of the values exceeds, if that is above `least`, or else zero.
-template <class Size>
-double exceeded(const double* z, std::size_t n, double share, double least, const Size& size) {
-  const auto needed = static_cast<std::size_t>(std::ceil(share * n));
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < n; ++i) count += size(z[i]) > least ? 1 : 0;
-  if (count < needed) return 0.0;
-  std::vector<double> sizes(n);
-  for (std::size_t i = 0; i < n; ++i) sizes[i] = size(z[i]);
-  std::nth_element(sizes.begin(), sizes.end() - needed, sizes.end());
-  return std::min(sizes[n - needed], std::numeric_limits<double>::max() / kLeanToMisfit);
-}
-
-/// How far nearly all of the residuals lie to this side. A curve that is far off misses every row
-/// of a stretch, while a chance cluster of outliers has good rows in between.
-double lean(const double* z, std::size_t n, double side, double scale) {
-  const double size =
-      exceeded(z, n, kNearlyAll, kLeastLean * scale, [side](double v) { return side * v; });
-  if (size <= kFarLean * scale) return size;
-  std::size_t missed = 0;
+/// The standard deviation that the nearer quartile of the residuals implies, if that is clearly
+/// above `scale`, or else zero. A peak or a shifted stretch moves only one quartile outward.
+double wider_noise(const double* z, std::size_t n, double scale) {
+  const double clearly = (1.0 + 3.0 / std::sqrt(static_cast<double>(n))) * kNormalQuartile * scale;
+  const std::size_t quarter = (n + 3) / 4;
+  double above = 0.0;
+  double below = 0.0;
   for (std::size_t i = 0; i < n; ++i) {
-    missed = std::abs(z[i]) > kOnCurve * scale ? missed + 1 : 0;
-    if (missed >= kNearlyAll * n) return size;
+    above += z[i] > clearly ? 1.0 : 0.0;
+    below += z[i] < -clearly ? 1.0 : 0.0;
   }
-  return 0.0;
+  if (n < 2 * kLongerThanBurst || std::min(above, below) < static_cast<double>(quarter)) return 0.0;
+  std::vector<double> ranked(z, z + n);
+  const auto lower = ranked.begin() + static_cast<std::ptrdiff_t>(quarter - 1);
+  const auto upper = ranked.end() - static_cast<std::ptrdiff_t>(quarter);
+  std::nth_element(ranked.begin(), lower, ranked.end());
+  std::nth_element(lower + 1, upper, ranked.end());
+  return std::min(-*lower, *upper) / kNormalQuartile;
 }
 
-std::shared_ptr<const Curve> misfit_steps(OrderedRows& rows, double scale, double share) {
-  const std::vector<std::size_t> cuts = rows.cut(grown(kUsualCell, rows.size()));
-  const std::size_t cells = cuts.size() - 1;
-  const double* z = rows.z();
-  std::vector<double> misfit(cells);
-  // Calls measure(z, n) on runs of `span` cells that overlap by half, and keeps each cell's
-  // largest.
-  const auto slide = [&](std::size_t span, const auto& measure) {
-    for (std::size_t next = 0; span <= cells && next + span / 2 < cells; next += span / 2) {
-      const std::size_t first = std::min(next, cells - span);
-      const double found = share * measure(z + cuts[first], cuts[first + span] - cuts[first]);
-      for (std::size_t c = first; found > 0.0 && c < first + span; ++c)
-        misfit[c] = std::max(misfit[c], found);
-    }
-  };
-  for (const double side : {-1.0, 1.0}) {
-    slide(2, [&](const double* values, std::size_t n) {
-      return kLeanToMisfit * lean(values, n, side, scale);
-    });
+/// Whether each row is backed by those of other cycles; empty if there is no period.
+std::vector<bool> backed_in_cycle(OrderedRows& rows, const Neighbours& neighbours, double scale) {
+  const auto& [phases, order] = rows.cycle();
+  const std::size_t n = order.size();
+  const double sentinel = neighbours.ties.sentinel;
+  std::vector<double> z(n);
+  std::vector<double> y(n);  // less the trend
+  for (std::size_t k = 0; k < n; ++k) {
+    z[k] = rows.z()[order[k]];
+    y[k] = rows.y()[order[k]] == sentinel ? sentinel : z[k];
   }
-  slide(kCellsOfMany, [&](const double* values, std::size_t n) {
-    return kLeanToMisfit *
-           exceeded(values, n, kMost, kLeastSpread * scale, [](double v) { return std::abs(v); });
-  });
+  const Sequence by_phase{phases.data(), y.data(), z.data(), nullptr, n};
+  std::vector<bool> backed(n);
+  for (std::size_t k = 0; k < n; ++k) {
+    backed[order[k]] = std::abs(z[k]) > kFullWeightUpTo * scale &&
+                       is_backed(by_phase, k, scale, neighbours.run, sentinel);
+  }
+  return backed;
+}
 
-  const double* x = rows.x();
-  Pieces steps{0, {}, {x[0]}, {misfit[0]}, 1.0};
-  for (std::size_t c = 1; c < cells; ++c) {
-    if (misfit[c] == misfit[c - 1]) continue;
-    steps.breaks.push_back(x[cuts[c]]);
-    steps.origins.push_back(x[cuts[c]]);
-    steps.coef.push_back(misfit[c]);
+/// Joins stretches that share an x, or that touch and are alike.
+void append(std::vector<Stretch>& stretches, const Stretch& next, const double* x) {
+  if (!(next.misfit > 0.0) || next.begin == next.end) return;
+  if (!stretches.empty()) {
+    Stretch& last = stretches.back();
+    const bool alike = next.misfit <= last.misfit && next.misfit > 0.75 * last.misfit;
+    if (x[last.end - 1] == x[next.begin] || (last.end == next.begin && alike)) {
+      last = {last.begin, next.end, std::max(last.misfit, next.misfit)};
+      return;
+    }
   }
-  if (steps.breaks.empty() && misfit[0] == 0.0) return nullptr;
-  return std::make_shared<PiecewisePolynomial>(std::move(steps),
-                                               Interval{x[0], x[rows.size() - 1]});
+  stretches.push_back(next);
+}
+
+std::shared_ptr<const Curve> as_steps(const std::vector<Stretch>& stretches, const double* x,
+                                      std::size_t n) {
+  if (stretches.empty()) return nullptr;
+  Pieces steps{0, {}, {x[0]}, {0.0}, 1.0};
+  // From the row's x on, and from halfway to the x before it.
+  const auto step_at = [&](std::size_t row, double misfit) {
+    if (row > 0) {
+      const double middle = midpoint(x[row - 1], x[row]);
+      const double place = middle > x[row - 1] ? middle : x[row];
+      if (steps.breaks.empty() || place > steps.breaks.back()) {
+        steps.breaks.push_back(place);
+        steps.origins.push_back(place);
+        steps.coef.push_back(0.0);
+      }
+    }
+    steps.coef.back() = misfit;
+  };
+  for (const Stretch& stretch : stretches) {
+    step_at(std::lower_bound(x, x + stretch.begin, x[stretch.begin]) - x, stretch.misfit);
+    const std::size_t end = std::upper_bound(x + stretch.end, x + n, x[stretch.end - 1]) - x;
+    if (end < n) step_at(end, 0.0);
+  }
+  return std::make_shared<PiecewisePolynomial>(std::move(steps), Interval{x[0], x[n - 1]});
 }
 
 }  // namespace
 
-std::shared_ptr<const Curve> median_curve(OrderedRows& rows, Flexibility flexibility) {
-  const std::size_t usual = flexibility == Flexibility::global ? kGlobalBlock : kUsualBlock;
-  const std::size_t n = rows.size();
-  const std::size_t block = std::clamp(n / kLeastBlocks, kLeastBlock, grown(usual, n)) | 1U;
-  const BlockMedians centres = block_medians({{rows.x(), n}, {rows.y(), n}},
-                                             [block](std::size_t count) { return count / block; });
-  Pieces pieces = centres.x.size() > 1 ? join_vertices(centres.x, centres.y)
-                                       : Pieces{0, {}, centres.x, centres.y, 1.0};
-  return std::make_shared<PiecewisePolynomial>(std::move(pieces), centres.domain);
-}
-
-std::shared_ptr<const Curve> find_misfit(OrderedRows& rows, double scale) {
-  return misfit_steps(rows, scale, 1.0);
-}
-
-std::vector<std::size_t> unsupported_rows(OrderedRows& rows, const Curve& medians, double scale) {
-  const std::size_t n = rows.size();
-  const std::size_t span = std::min(n, 2 * grown(kUsualCell, n) + 1);
-  const double* u = rows.u();
-  rows.find_residuals(medians);
-  std::vector<std::size_t> found;
-  for (std::size_t i = 0; i < n; ++i) {
-    if (std::abs(rows.z()[i]) <= kFarLean * scale || u[i] == 0.0) continue;
-    const double* first = u + std::min(i - std::min(i, span / 2), n - span);
-    if (std::count(first, first + span, 0.0) >= kContested * span) found.push_back(i);
-  }
-  return found;
-}
-
-std::shared_ptr<const Curve> follow_neighbours(OrderedRows& rows, double scale) {
-  auto left = misfit_steps(rows, scale, kMisfitLeft);
-  if (!left) return left;
-  const std::size_t n = rows.size();
-  const double* x = rows.x();
-  double* z = rows.z();
-  std::vector<double> shift(n);
-  left->evaluate(x, n, shift.data());
-  std::vector<double> scratch;
-  for (std::size_t begin = 0, end = 0; begin < n; begin = end) {
-    while (end < n && x[end] == x[begin]) ++end;
-    if (shift[begin] == 0.0) continue;
-    // Ties are in order of y, so a run of them is judged as a whole.
-    const std::size_t count = std::min(n, end - begin + 2 * kClosest);
-    const std::size_t first = std::min(begin - std::min(begin, kClosest), n - count);
-    scratch.resize(count);
-    const double local = median(z + first, count, scratch.data());
-    const bool believed = std::abs(local) <= shift[begin] * (kMostFollowed / kMisfitLeft);
-    std::fill(shift.begin() + begin, shift.begin() + end, believed ? local : 0.0);
-  }
-  for (std::size_t i = 0; i < n; ++i) z[i] -= shift[i];
-  return left;
+std::shared_ptr<const Curve> find_misfit(OrderedRows& rows, const Neighbours& neighbours,
+                                         const Robustness& rule) {
+  if (rule.reach == HUGE_VAL) return nullptr;
+  const double* z = rows.z();
+  // Long enough that outliers seldom fill a quarter of it on both sides.
+  const auto block =
+      std::max({4 * kLongerThanBurst, neighbours.run * neighbours.run / 2,
+                static_cast<std::size_t>(8.0 * std::cbrt(static_cast<double>(rows.size())))});
+  const double most_noise = neighbours.ties.piled ? HUGE_VAL : kMostBelieved * rule.reach;
+  const Sequence along_x{rows.x(), rows.y(), z, rows.root_w(), rows.size()};
+  const std::vector<bool> in_cycle =
+      neighbours.heeded ? backed_in_cycle(rows, neighbours, rule.reach) : std::vector<bool>();
+  const auto of_range = [&](std::size_t begin, std::size_t end) {
+    std::vector<Stretch> found;
+    const std::size_t blocks = std::max<std::size_t>(1, (end - begin) / block);
+    for (std::size_t b = 0, from = begin; b < blocks; ++b) {
+      const std::size_t to = begin + (b + 1) * (end - begin) / blocks;
+      const double noise = std::min(wider_noise(z + from, to - from, rule.reach), most_noise);
+      const double scale = std::max(noise, rule.reach);
+      for (std::size_t i = from; neighbours.heeded && i < to; ++i) {
+        if (std::abs(z[i]) <= kFullWeightUpTo * scale ||
+            !((!in_cycle.empty() && in_cycle[i]) ||
+              is_backed(along_x, i, scale, neighbours.run, neighbours.ties.sentinel))) {
+          continue;
+        }
+        append(found, {from, i, noise}, rows.x());
+        append(found, {i, i + 1, std::abs(z[i]) / (kFullWeightUpTo - 0.5)}, rows.x());
+        from = i + 1;
+      }
+      append(found, {std::exchange(from, to), to, noise}, rows.x());
+    }
+    return found;
+  };
+  const auto join = [&](std::vector<Stretch>& all, const std::vector<Stretch>& more) {
+    for (const Stretch& stretch : more) append(all, stretch, rows.x());
+  };
+  return as_steps(reduce(rows.size(), 3.0, of_range, join), rows.x(), rows.size());
 }
 
 }  // namespace fastcurve::core

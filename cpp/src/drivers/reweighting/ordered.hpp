@@ -1,4 +1,4 @@
-// The working copy of a robust fit: rows in an order that does not depend on the caller's.
+// The rows of a reweighted fit, in an order that does not depend on the caller's.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "drivers/reweighting/robust.hpp"
+#include "fastcurve/core/model.hpp"
 #include "ranks/ranked_rows.hpp"
 
 namespace fastcurve::core {
@@ -19,51 +19,76 @@ inline constexpr std::size_t kMostScaleRows = 4096;
 /// equal runs, at places that no period in the data can follow.
 template <class Take>
 void for_sample(std::size_t begin, std::size_t end, std::size_t most, const Take& take) {
-  const std::size_t count = std::min(end - begin, most);
-  const double stride = static_cast<double>(end - begin) / static_cast<double>(count);
-  for (std::size_t k = 0; k < count; ++k) {
+  if (end - begin <= most) {
+    for (std::size_t i = begin; i < end; ++i) take(i);
+    return;
+  }
+  const double stride = static_cast<double>(end - begin) / static_cast<double>(most);
+  for (std::size_t k = 0; k < most; ++k) {
     const double golden = static_cast<std::uint32_t>(k * 0x9E3779B9U) * 0x1p-32;
     take(begin + static_cast<std::size_t>((static_cast<double>(k) + golden) * stride));
   }
 }
 
+/// The quartile of the standard normal distribution.
+inline constexpr double kNormalQuartile = 0.67449;
+
 class OrderedRows {
  public:
   /// Throws for a bad value, or if no row counts.
-  explicit OrderedRows(const Data& data);
+  explicit OrderedRows(const Data& data) : OrderedRows(data, in_order(data)) {}
 
-  /// `count` <= size() rows at evenly spaced ranks.
+  /// `count` <= size() rows, spread over the ranks.
   OrderedRows thinned(std::size_t count) const;
 
-  std::size_t size() const { return ranked_.size(); }
-  const double* x() const { return ranked_.x(); }
-  const double* y() const { return ranked_.y(); }
+  std::size_t size() const { return size_; }
+  const double* x() const { return x_; }
+  const double* y() const { return y_; }
   /// The square roots of the true weights; null if the data has none.
   const double* root_w(std::size_t from = 0) const {
     return root_w_ != nullptr ? root_w_ + from : nullptr;
   }
+  double root(std::size_t i) const { return root_w_ != nullptr ? root_w_[i] : 1.0; }
   Weighting weighting() const { return weighting_; }
 
-  /// Blocks of about this many rows, as RankedRows::cut gives them.
-  std::vector<std::size_t> cut(std::size_t rows_per_block);
+  /// The places of the rows in a cycle, ascending, and which row each is of.
+  struct Cycle {
+    std::vector<double> phases;
+    std::vector<std::size_t> order;
+  };
+  void set_period(double period);
+  /// Empty without a period.
+  const Cycle& cycle() const { return cycle_; }
 
   /// (size): the robustness weights that `refit` uses, and space for residuals.
   double* u() { return work_.get(); }
   double* z() { return work_.get() + size(); }
   /// Fills z() with the weighted residuals from this curve.
   void find_residuals(const Curve& curve);
+  /// The same for one row, without its weight.
+  double residual(std::size_t i) { return root_w_ != nullptr ? z()[i] / root_w_[i] : z()[i]; }
 
-  /// The fit with weights u(); nothing if too few rows have any. Overwrites z().
-  std::optional<Fit> refit(const LeastSquares& least_squares);
+  /// The rows with the weights u(), until those change.
+  Data working();
+  /// Their fit; null if too few have any weight.
+  std::shared_ptr<Fit> refit(Plan& plan, const Step& step) {
+    return plan.solve(working(), step).fit;
+  }
 
  private:
-  explicit OrderedRows(const Rows& rows);
-  void mix_ties();
+  static bool in_order(const Data& data);
+  OrderedRows(const Data& data, bool in_place);
+  void mix_ties(double* values);
 
-  RankedRows ranked_;
+  std::optional<RankedRows> ranked_;  // none if the rows are read in place
+  std::size_t size_;
+  const double* x_;
+  const double* y_;
   Weighting weighting_;
-  double* root_w_;
-  std::unique_ptr<double[]> work_;
+  Cycle cycle_;
+  double* root_w_ = nullptr;
+  std::unique_ptr<double[]> work_;       // u, z, and w u if the data has weights
+  std::vector<unsigned char> rejected_;  // under sigma, which has no value for a weight of zero
 };
 
 }  // namespace fastcurve::core

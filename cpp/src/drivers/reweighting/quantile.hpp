@@ -5,7 +5,7 @@
 
 namespace fastcurve::core {
 
-std::shared_ptr<Fit> fit_quantile(const Model& model, Plan& plan, OrderedRows& rows,
-                                  const Data& data);
+/// Null if the rows determine no curve.
+std::shared_ptr<Fit> fit_quantile(const Model& model, Plan& plan, OrderedRows& rows);
 
 }  // namespace fastcurve::core

@@ -1,28 +1,31 @@
 #include "drivers/reweighting/robust.hpp"
 
-#include <cmath>
+#include <algorithm>
+#include <stdexcept>
 
 #include "drivers/reweighting/estimates.hpp"
+#include "drivers/reweighting/noise_level.hpp"
 #include "drivers/reweighting/quantile.hpp"
+#include "inference/with_noise.hpp"
+#include "runtime/errors.hpp"
 
 namespace fastcurve::core {
 namespace {
 
-/// The fit with the robust scale in place of its own, and all the rows in its count.
-Fit with_robust_statistics(const Estimate& estimate, const OrderedRows& rows) {
-  Statistics statistics = estimate.fit.statistics();
-  const bool rescale = rows.weighting() != Weighting::sigma && statistics.residual_std > 0.0;
-  const double factor = rescale ? estimate.scale / statistics.residual_std : 1.0;
+/// Null if no weights give a fit.
+std::shared_ptr<Fit> fit_robustly(const Model& model, Plan& plan, OrderedRows& rows) {
+  const std::optional<Estimate> estimate = best_estimate(plan, rows, model.flexibility());
+  if (!estimate) return nullptr;
+  // Partial weights would pass for weights that misjudge the noise.
+  double* u = rows.u();
+  for (std::size_t i = 0, n = rows.size(); i < n; ++i) u[i] = u[i] > 0.5 ? 1.0 : 0.0;
+  Fit& fit = *estimate->fit;
+  Statistics statistics = fit.statistics();
   statistics.n = static_cast<std::int64_t>(rows.size());
-  statistics.residual_std = estimate.scale;
   statistics.weighting = rows.weighting();
-  const auto uncertainty = [fit = estimate.fit, factor] {
-    Uncertainty scaled = fit.uncertainty();
-    for (double& error : scaled.standard_errors) error *= factor;
-    for (double& entry : scaled.covariance) entry *= factor * factor;
-    return scaled;
-  };
-  return {estimate.fit.curve(), statistics, uncertainty, {estimate.rule, std::nullopt}};
+  fit = with_noise_level(with_noise(fit, rows.working(), model.options().noise), statistics,
+                         estimate->scale, {estimate->rule, std::nullopt});
+  return estimate->fit;
 }
 
 }  // namespace
@@ -30,22 +33,17 @@ Fit with_robust_statistics(const Estimate& estimate, const OrderedRows& rows) {
 std::shared_ptr<Fit> reweight(const Model& model, const Data& data) {
   OrderedRows rows(data);
   const std::unique_ptr<Plan> plan = model.plan(data);
-  if (model.options().quantile) return fit_quantile(model, *plan, rows, data);
-  std::shared_ptr<Fit> last;
-  const auto least_squares = [&](const Data& working) -> std::optional<Fit> {
-    Outcome outcome = plan->solve(working);
-    if (!outcome.fit) return std::nullopt;
-    last = std::move(outcome.fit);
-    return *last;
-  };
-  std::optional<Estimate> estimate = best_estimate(rows, model.flexibility(), least_squares);
-  if (!estimate) {
-    // No weighting works, so the fault is in the data or the options. The plain fit names it.
-    last = plan->least_squares(data, {});
-    estimate = Estimate{*last, {HUGE_VAL, 0.0, nullptr, 0}, last->statistics().residual_std};
+  if (const std::optional<double> period = model.period()) rows.set_period(*period);
+  const bool robust = model.options().robust;
+  try {
+    auto fit = robust ? fit_robustly(model, *plan, rows) : fit_quantile(model, *plan, rows);
+    if (fit) return fit;
+  } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch): of the working rows
   }
-  *last = with_robust_statistics(*estimate, rows);
-  return last;
+  // If the caller's own rows or options are at fault, the plain fit says how.
+  model.least_squares(data);
+  refuse<Undetermined>("x, y or the weights span too many orders of magnitude for a ",
+                       robust ? "robust" : "quantile", " fit in double precision");
 }
 
 }  // namespace fastcurve::core

@@ -148,17 +148,35 @@ Spread find_spread(const OrderedRows& rows, const double* curve, const double* s
   if (!roots.empty()) {  // heavy rows may lie closer to the curve than light ones
     const double largest = *std::max_element(roots.begin(), roots.end());
     double all = 0.0;
-    double near = 0.0;
+    double close = 0.0;
     for (std::size_t k = 0; k < roots.size(); ++k) {
       const double w = (roots[k] / largest) * (roots[k] / largest);
       all += w;
-      near += values[k] >= lower && values[k] <= upper ? w : 0.0;
+      close += values[k] >= lower && values[k] <= upper ? w : 0.0;
     }
-    inside *= std::clamp(near / (last - first + 1.0) / (all / count), 0.1, 10.0);
+    inside *= std::clamp(close / (last - first + 1.0) / (all / count), 0.1, 10.0);
   }
   // Where many rows tie on the curve, the density has no bound.
   const double sparsity = std::max((upper - lower) / inside, kLeastScale / density);
   return {*at(centre + 0.5), sparsity, sparsity * std::min(window, std::min(share, 1.0 - share))};
+}
+
+std::vector<double> tamed_y(OrderedRows& rows, const Curve& curve, double share) {
+  const std::size_t n = rows.size();
+  if (std::find(rows.u(), rows.u() + n, 0.0) == rows.u() + n) return {};
+  double* centre = rows.z();
+  curve.evaluate(rows.x(), n, centre);
+  std::vector<double> y(n);
+  const double* scale = y.data();
+  if (!find_local_scale(rows, centre, y.data())) return {};
+  const double lower = find_spread(rows, centre, scale, 0.25 * share, 0.0).quantile;
+  const double upper = find_spread(rows, centre, scale, 0.75 + 0.25 * share, 0.0).quantile;
+  const double bound = kMostMedians * std::max({1.0, -lower, upper});
+  for (std::size_t i = 0; i < n; ++i) {
+    const double reach = rows.u()[i] == 0.0 ? bound * scale[i] : HUGE_VAL;
+    y[i] = std::max(centre[i] - reach, std::min(rows.y()[i], centre[i] + reach));
+  }
+  return y;
 }
 
 }  // namespace fastcurve::core

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "fastcurve/core/fit.hpp"
+#include "drivers/reweighting/ordered.hpp"
 
 namespace fastcurve::core {
 
@@ -23,8 +23,24 @@ inline double window(double ratio) {
 void standardise(const Curve& curve, const double* x, const double* y, const double* root_w,
                  std::size_t n, double* z);
 
-/// u[i] = the robustness weight of the residual z[i]. `fit` supplies the variance, if it has one.
-void weigh(const Fit& fit, const Robustness& rule, const double* x, const double* z,
-           const double* root_w, std::size_t n, double* u);
+/// Sums over the rows.
+struct Tally {
+  double lost = 0.0;  // 1 - u
+  double zeros = 0.0;
+  double squared_change = 0.0;  // of u z, in standard deviations
+};
+
+/// For Robustness::outliers.
+inline std::int64_t outliers_in(const Tally& tally, const OrderedRows& rows) {
+  return std::min(static_cast<std::int64_t>(tally.zeros),
+                  static_cast<std::int64_t>(rows.size()) - 1);
+}
+
+/// Of rows.u() as it stands.
+Tally count_weights(OrderedRows& rows);
+
+/// Sets rows.u() from the residuals in rows.z(). `fit` supplies the variance, if it has one. Unless
+/// they `may_rise`, weights only fall.
+Tally reweigh(OrderedRows& rows, const Fit& fit, const Robustness& rule, bool may_rise = true);
 
 }  // namespace fastcurve::core
