@@ -10,9 +10,9 @@
 namespace fastcurve::formula {
 namespace {
 
-class Rules {
+class ChainRule {
  public:
-  explicit Rules(Graph& graph) : graph_(graph), one_(graph.constant(1.0)) {}
+  explicit ChainRule(Graph& graph) : graph_(graph), one_(graph.constant(1.0)) {}
 
   Product unit() const { return {one_, one_}; }
 
@@ -113,9 +113,9 @@ class Rules {
 
 std::vector<Product> gradient(Graph& graph, Id root, int count) {
   const std::vector<Id> ids = graph.needed_by({root});
-  Rules rules(graph);
+  ChainRule chain_rule(graph);
   std::vector<Product> adjoint(root + 1);
-  adjoint[root] = rules.unit();
+  adjoint[root] = chain_rule.unit();
   std::vector<Product> result(count);
   for (auto at = ids.rbegin(); at != ids.rend(); ++at) {
     const Node node = graph[*at];
@@ -123,7 +123,8 @@ std::vector<Product> gradient(Graph& graph, Id root, int count) {
     const Id operands[] = {node.a, node.b, node.c};
     for (int k = 0; k < 3; ++k) {
       if (operands[k] == kNone || graph[operands[k]].uses == 0) continue;
-      adjoint[operands[k]] = rules.sum(adjoint[operands[k]], rules.through(adjoint[*at], *at, k));
+      adjoint[operands[k]] =
+          chain_rule.sum(adjoint[operands[k]], chain_rule.through(adjoint[*at], *at, k));
     }
   }
   for (Product& entry : result) {
@@ -135,25 +136,25 @@ std::vector<Product> gradient(Graph& graph, Id root, int count) {
 Id slope(Graph& graph, Id root) {
   core::poll_interrupt();
   const std::vector<Id> ids = graph.needed_by({root});
-  Rules rules(graph);
+  ChainRule chain_rule(graph);
   std::vector<Product> slopes(root + 1);
   const auto of = [&](Id id) { return id == kNone ? Product{} : slopes[id]; };
   for (const Id id : ids) {
     const Node node = graph[id];
     if (!node.varies) continue;
-    slopes[id] =
-        node.op == Op::x ? rules.unit() : rules.forward(id, of(node.a), of(node.b), of(node.c));
+    slopes[id] = node.op == Op::x ? chain_rule.unit()
+                                  : chain_rule.forward(id, of(node.a), of(node.b), of(node.c));
   }
-  return rules.join(slopes[root]);
+  return chain_rule.join(slopes[root]);
 }
 
 Id along_direction(Graph& graph, const std::vector<Product>& gradient, int first) {
-  Rules rules(graph);
+  ChainRule chain_rule(graph);
   Product total;
   for (const Product& entry : gradient) {
-    total = rules.sum(total, rules.times(entry, graph.parameter(first++)));
+    total = chain_rule.sum(total, chain_rule.times(entry, graph.parameter(first++)));
   }
-  return rules.join(total);
+  return chain_rule.join(total);
 }
 
 }  // namespace fastcurve::formula

@@ -31,16 +31,17 @@ std::string FormulaFit::formula() const {
   const std::vector<std::string>& names = formula_curve().formula().names();
   const std::vector<double> values = formula_curve().values();
   std::string result;
-  const char* copied = text.data();
+  std::size_t copied = 0;
   for (const formula::Token& token : formula::tokenize(text)) {
     for (std::size_t j = states_.size(); j < names.size(); ++j) {
       if (token.text != names[j]) continue;
-      result.append(copied, token.text.data());
+      const auto begin = static_cast<std::size_t>(&token.text.front() - text.data());
+      result += text.substr(copied, begin - copied);
       result += values[j] < 0.0 ? "(" + to_text(values[j]) + ")" : to_text(values[j]);
-      copied = token.text.data() + token.text.size();
+      copied = begin + token.text.size();
     }
   }
-  return result.append(copied, text.data() + text.size());
+  return result + text.substr(copied);
 }
 
 }  // namespace fastcurve::core

@@ -67,7 +67,7 @@ class Solve {
     const bool is_held = step.previous != nullptr && !step.select;
     const bool is_stuck =
         !converged_ || (!is_held && (rank_of(triangle_) < problem.free_count() || has_vanished()));
-    if (problem.needs_search() && (!is_held || is_stuck)) {
+    if (problem.rules && (!is_held || is_stuck)) {
       search_with(*problem.rules, problem.nonlinear & ~problem.given);
     } else if (is_stuck && problem.nonlinear != 0) {
       const Id root = problem.compiled().value.root;
