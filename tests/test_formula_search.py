@@ -96,3 +96,11 @@ def test_a_start_that_leads_nowhere_is_no_failure(start):
     x = np.linspace(0, 10, 60)
     fit = fc.fit_model(x, 2 * np.exp(-((x - 4) ** 2)), "a * exp(-((x - m) / s)**2)", start=start)
     assert_allclose(fit.coef, [2, 4, 1])
+
+
+@pytest.mark.parametrize("rates", [(30, 60), (60, 30), (0.001, 0.002), (0.002, 0.001)])
+def test_like_terms_keep_the_order_of_far_starts(rates):
+    x = np.linspace(0, 10, 60)
+    y = 2 * np.exp(-0.4 * x) - np.exp(-1.1 * x)
+    fit = fc.fit_model(x, y, "a * exp(-j * x) + b * exp(-k * x)", start=[1, rates[0], 1, rates[1]])
+    assert_allclose(fit.coef[1::2], [0.4, 1.1] if rates[0] < rates[1] else [1.1, 0.4])

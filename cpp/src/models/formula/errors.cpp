@@ -79,6 +79,18 @@ int rank_of(const Triangle& t) {
   return static_cast<int>(std::count(dependent.begin(), dependent.begin() + t.columns - 1, false));
 }
 
+bool is_degenerate(const Problem& problem, const Sample& sample, const Candidate& minimum,
+                   const Triangle& t) {
+  if (rank_of(t) < problem.free_count()) return true;
+  double largest = -1.0;  // of the terms that hold nonlinear parameters
+  for (int k = 0; k < problem.linear_count; ++k) {
+    const int j = problem.order[k];
+    if (!problem.is_offset(j)) largest = std::max(largest, std::abs(minimum.values[j]) * t.norm[k]);
+  }
+  const double noise = minimum.misfit / std::sqrt(static_cast<double>(sample.n));
+  return (largest >= 0.0 && largest <= 0.5 * noise) || largest > 100.0 * sample.y_norm;
+}
+
 core::Uncertainty uncertainty_of(const core::FormulaCurve& curve, const Problem& problem,
                                  const Triangle& t, double root_scale, double noise) {
   const int free = problem.free_count();

@@ -16,6 +16,11 @@ void drop_idle_columns(const Problem& problem, const Sample& sample, const Candi
 /// How many combinations of the parameters the data determine.
 int rank_of(const Triangle& t);
 
+/// Whether this minimum is one of the dead ends of a poor start: a parameter has lost its effect,
+/// the nonlinear terms have shrunk into the noise, or two terms have merged and cancel.
+bool is_degenerate(const Problem& problem, const Sample& sample, const Candidate& minimum,
+                   const Triangle& t);
+
 /// Column k of `t` belongs to the parameter order[k], and its weights are the true ones times
 /// `root_scale` squared. `noise` is the standard deviation of a point of weight 1.
 core::Uncertainty uncertainty_of(const core::FormulaCurve& curve, const Problem& problem,

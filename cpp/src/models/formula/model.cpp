@@ -66,7 +66,7 @@ class Solve {
     }
     const bool is_held = step.previous != nullptr && !step.select;
     const bool is_stuck =
-        !converged_ || (!is_held && (rank_of(triangle_) < problem.free_count() || has_vanished()));
+        !converged_ || (!is_held && is_degenerate(problem, sample_, best_, triangle_));
     if (problem.rules && (!is_held || is_stuck)) {
       search_with(*problem.rules, problem.nonlinear & ~problem.given);
     } else if (is_stuck && problem.nonlinear != 0) {
@@ -80,7 +80,7 @@ class Solve {
       refuse<Undetermined>("the parameter '", problem.formula.names()[problem.order[k]],
                            "' is too small for double precision; rescale or shift x or y");
     }
-    const bool turned = keep_signs(problem, sample_, descent_, best_);
+    const bool turned = follow_start(problem, sample_, descent_, best_);
     if (follow_conventions(problem, best_.values) || turned) {
       Candidate same = best_;
       if (descent_.minimise(sample_, Precision::full, same)) take(same, true);
@@ -94,19 +94,6 @@ class Solve {
     best_ = candidate;
     converged_ = converged;
     std::swap(triangle_, descent_.triangle());
-  }
-
-  /// Whether the nonlinear terms have shrunk into the noise, as a peak does that starts far off.
-  bool has_vanished() const {
-    const double noise = best_.misfit / std::sqrt(static_cast<double>(sample_.n));
-    bool any = false;
-    for (int k = 0; k < problem_->linear_count; ++k) {
-      const int j = problem_->order[k];
-      if (problem_->is_offset(j)) continue;
-      if (std::abs(best_.values[j]) * triangle_.norm[k] > 0.5 * noise) return false;
-      any = true;
-    }
-    return any;
   }
 
   /// Takes the first steps on a few of the rows, if those pin each nonlinear parameter down.

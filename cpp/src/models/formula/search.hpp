@@ -19,9 +19,10 @@ std::vector<Candidate> search(const Problem& problem, const Rules& rules, const 
 bool place_jumps(const Problem& problem, const Rules& rules, const core::Points& rows,
                  const Sample& sample, const Triangle& t, Descent& descent, Candidate& candidate);
 
-/// Gives each parameter the sign of its start, if the curve stays. Returns whether any changed.
-bool keep_signs(const Problem& problem, const Sample& sample, Descent& descent,
-                Candidate& candidate);
+/// Gives parameters the signs of their starts, and like terms their order, if the curve stays.
+/// Returns whether anything changed.
+bool follow_start(const Problem& problem, const Sample& sample, Descent& descent,
+                  Candidate& candidate);
 
 /// Among parameters that give the same curve, takes positive ones, small phases, and like terms in
 /// ascending order, or the slowest wave first. Only those in `open` change, with the linear ones.

@@ -53,10 +53,37 @@ std::vector<int> members(ParameterSet set) {
   return list;
 }
 
+/// Exchanges like terms for which is_misplaced(j, k) holds of their leading parameters: a position
+/// if they have one. Returns whether it exchanged any.
+template <class Test>
+bool order_terms(const Rules& rules, ParameterSet open, Symmetries& symmetries,
+                 const Test& is_misplaced) {
+  ParameterSet positions = 0;
+  for (const Rule& rule : rules.rules) positions |= rule.is_shift && !rule.is_angle ? rule.sets : 0;
+  const std::vector<ParameterSet>& groups = rules.groups;
+  bool changed = false;
+  for (std::size_t a = 0; a < groups.size(); ++a) {
+    for (std::size_t b = a + 1; b < groups.size(); ++b) {
+      const std::vector<int> first = members(groups[a] & ~groups[b]);
+      const std::vector<int> second = members(groups[b] & ~groups[a]);
+      if (first.empty() || first.size() != second.size() || ((groups[a] ^ groups[b]) & ~open) != 0)
+        continue;
+      std::size_t key = 0;
+      while (key < first.size() && (positions & only(first[key])) == 0) ++key;
+      key %= first.size();
+      const auto exchange = [&](Numbers& v) {
+        for (std::size_t k = 0; k < first.size(); ++k) std::swap(v[first[k]], v[second[k]]);
+      };
+      if (is_misplaced(first[key], second[key]) && symmetries.attempt(exchange)) changed = true;
+    }
+  }
+  return changed;
+}
+
 }  // namespace
 
-bool keep_signs(const Problem& problem, const Sample& sample, Descent& descent,
-                Candidate& candidate) {
+bool follow_start(const Problem& problem, const Sample& sample, Descent& descent,
+                  Candidate& candidate) {
   Symmetries symmetries(problem, sample, descent, candidate);
   bool changed = false;
   for (int j = 0; j < problem.count; ++j) {
@@ -64,6 +91,21 @@ bool keep_signs(const Problem& problem, const Sample& sample, Descent& descent,
     const bool has_turned = problem.start[j] != 0.0 && (value < 0.0) != (problem.start[j] < 0.0);
     if (!has_turned || (problem.nonlinear & problem.given & only(j)) == 0) continue;
     changed = symmetries.attempt([&](Numbers& v) { v[j] = -value; }) || changed;
+  }
+
+  const Numbers& start = problem.start;
+  const ParameterSet started = problem.nonlinear & problem.given;
+  const auto have_crossed = [&](int j, int k) {
+    return start[j] != start[k] &&
+           (candidate.values[j] < candidate.values[k]) != (start[j] < start[k]);
+  };
+  for (int j = 0; j < problem.count; ++j) {
+    for (int k = 0; k < j; ++k) {
+      if (((only(j) | only(k)) & ~started) != 0 || !have_crossed(j, k)) continue;
+      const Rules rules = read_rules(problem.graph(), problem.compiled().value.root, problem.linear,
+                                     problem.nonlinear);
+      return order_terms(rules, started, symmetries, have_crossed) || changed;
+    }
   }
   return changed;
 }
@@ -73,11 +115,10 @@ void tidy(const Problem& problem, const Rules& rules, const Sample& sample, Para
   if (problem.named != nullptr) return;
   Symmetries symmetries(problem, sample, descent, candidate);
   const Numbers& now = candidate.values;
-  ParameterSet shifts = 0;
   ParameterSet phases = 0;
   ParameterSet periods = 0;
   for (const Rule& rule : rules.rules) {
-    if (rule.is_shift) (rule.is_angle ? phases : shifts) |= rule.sets & open;
+    if (rule.is_shift && rule.is_angle) phases |= rule.sets & open;
     if (rule.kind == Rule::Kind::wave && rule.levers.front().exponent < 0.0) periods |= rule.sets;
   }
 
@@ -92,25 +133,9 @@ void tidy(const Problem& problem, const Rules& rules, const Sample& sample, Para
     symmetries.attempt([&](Numbers& v) { v[j] = std::remainder(v[j] + kPi, 2.0 * kPi); }, true);
   }
 
-  const std::vector<ParameterSet>& groups = rules.groups;
-  for (std::size_t a = 0; a < groups.size(); ++a) {
-    for (std::size_t b = a + 1; b < groups.size(); ++b) {
-      const std::vector<int> first = members(groups[a] & ~groups[b]);
-      const std::vector<int> second = members(groups[b] & ~groups[a]);
-      if (first.empty() || first.size() != second.size() ||
-          ((groups[a] ^ groups[b]) & ~open) != 0) {
-        continue;
-      }
-      std::size_t key = 0;  // a position if there is one
-      while (key < first.size() && (shifts & only(first[key])) == 0) ++key;
-      key %= first.size();
-      const bool is_period = (periods & only(first[key])) != 0;
-      if ((now[first[key]] <= now[second[key]]) != is_period) continue;
-      symmetries.attempt([&](Numbers& v) {
-        for (std::size_t k = 0; k < first.size(); ++k) std::swap(v[first[k]], v[second[k]]);
-      });
-    }
-  }
+  order_terms(rules, open, symmetries, [&](int first, int second) {
+    return (now[first] > now[second]) != ((periods & only(first)) != 0);
+  });
 }
 
 }  // namespace fastcurve::formula
