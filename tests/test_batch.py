@@ -115,7 +115,7 @@ def test_ridge_of_any_strength_matches_single_fits(ridge, degree, start):
     y[:, 4] = 2.0
     y[:, 8:] = with_gaps(y[:, 8:])
     y[2:, 11] = np.nan
-    assert_matches_single_fits(x, y, degree, ridge=ridge, nan_policy="omit", noise="independent")
+    assert_matches_single_fits(x, y, degree, ridge=ridge, nan_policy="omit")
 
 
 @pytest.mark.parametrize("noise", ["float32", 1e-6, 1e-10, 1e-13])
