@@ -86,7 +86,13 @@ def test_other_python_threads_run_during_a_fit():
 
 
 @pytest.mark.parametrize(
-    "call", ["fc.fit_polynomial(x, x, 30)", "fc.fit_median_spline(x, x)", "fit(x[:3000])"]
+    "call",
+    [
+        "fc.fit_polynomial(x, x, 30)",
+        "fc.fit_median_spline(x, x)",
+        "fit(x[:3000])",
+        "fc.fit_spline((x[:20_000] * 1e6).astype('M8[s]'), x[:20_000])",
+    ],
 )
 def test_a_daemon_thread_that_is_fitting_lets_python_exit(call):
     code = f"""
