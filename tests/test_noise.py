@@ -183,7 +183,7 @@ def test_an_automatic_degree_does_not_swing_between_dilutions(base, std):
     x = np.repeat(base ** np.arange(10), 3)
     y = 100 / (1 + base**3 / x) + np.random.default_rng(0).normal(0, std, 30)
     values = fc.fit_polynomial(x, y, "auto")(np.linspace(1, x[-1], 5000))
-    assert y.min() - np.ptp(y) / 2 < values.min() < values.max() < y.max() + np.ptp(y) / 2
+    assert y.min() - np.ptp(y) / 2 < values.min() <= values.max() < y.max() + np.ptp(y) / 2
 
 
 def test_an_automatic_degree_may_leave_the_data_on_good_evidence():

@@ -1,6 +1,7 @@
 #include <Eigen/LU>
 #include <cmath>
 #include <fastcurve/curve_fitting.hpp>
+#include <random>
 #include <stdexcept>
 #include <vector>
 
@@ -66,6 +67,26 @@ void refuses_bad_input() {
   check(std::abs(fitting.y(5.0) - 5.0) < 1e-14, "refused input leaves the earlier fit");
 }
 
+void allows_for_correlated_noise() {
+  constexpr int kRows = 20000;
+  constexpr int kRepeats = 4;
+  const VectorXd x = VectorXd::LinSpaced(kRows, 0.0, 1.0);
+  VectorXd t(kRows);
+  std::mt19937 random(0);  // NOLINT(cert-msc32-c, cert-msc51-cpp, bugprone-random-generator-seed)
+  for (int i = 0; i < kRows; i += kRepeats) {
+    t.segment(i, kRepeats).setConstant(static_cast<double>(random() % 1001));
+  }
+  CurveFitting stream(1);
+  CurveFitting textbook(1, fastcurve::core::NoiseMode::independent);
+  stream.add(x, t);
+  textbook.add(x, t);
+  const double plain = textbook.solve().standard_errors()[1];
+  check(textbook.fit().noise().is_textbook(), "an independent stream examines nothing");
+  for (const auto& fit : {stream.solve(), fastcurve::fit_polynomial(x, t, 1)}) {
+    check(std::abs(fit.standard_errors()[1] / plain - 2.0) < 0.4, "four copies double the error");
+  }
+}
+
 }  // namespace
 
 int main() {  // NOLINT(bugprone-exception-escape): an exception fails the test
@@ -74,4 +95,5 @@ int main() {  // NOLINT(bugprone-exception-escape): an exception fails the test
   }
   takes_any_kind_of_vector();
   refuses_bad_input();
+  allows_for_correlated_noise();
 }

@@ -88,6 +88,12 @@ Differences third_differences(const BlockMeans& blocks, std::size_t apart) {
   return found;
 }
 
+double mean_of(const std::vector<double>& values) {
+  double sum = 0.0;
+  for (const double value : values) sum += value;
+  return sum / static_cast<double>(values.size());
+}
+
 double trimmed_variance(const double* squares, std::size_t n, double least) {
   constexpr std::size_t kMostSampled = 63;
   constexpr int kRounds = 3;

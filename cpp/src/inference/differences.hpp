@@ -6,6 +6,11 @@
 
 namespace fastcurve::core {
 
+// Third differences of single points overlap, so that this many are worth one independent value.
+inline constexpr double kDifferenceOverlap = 2.31;
+// Trimming leaves this share of the degrees of freedom.
+inline constexpr double kTrimmedEfficiency = 0.85;
+
 /// Means of equally many neighbouring places, and their variances for noise of variance 1.
 struct BlockMeans {
   std::vector<double> x;
@@ -27,6 +32,8 @@ struct Differences {
 
 /// Third divided differences of blocks that lie `apart` from each other in one run.
 Differences third_differences(const BlockMeans& blocks, std::size_t apart);
+
+double mean_of(const std::vector<double>& values);
 
 /// The variance of the normal part of n >= 1 values, from their squares; at least `least`.
 double trimmed_variance(const double* squares, std::size_t n, double least);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "inference/differences.hpp"
+#include "inference/fine_level.hpp"
 #include "inference/level.hpp"
 #include "inference/places.hpp"
 #include "inference/scales.hpp"
@@ -15,21 +16,11 @@
 namespace fastcurve::core {
 namespace {
 
-// Third differences of single points overlap, so that this many are worth one independent value.
-constexpr double kDifferenceOverlap = 2.31;
-// Trimming leaves this share of the degrees of freedom.
-constexpr double kTrimmedEfficiency = 0.85;
 // The rounding of y itself, which is below 2.
 constexpr double kLeastFineVariance = 0x1p-106;
 // A memory beyond this share of the data is a trend, unless the user knows better.
 constexpr double kLongestMemoryShare = 1.0 / 25.0;
 constexpr double kLongestToldShare = 1.0 / 8.0;
-
-double mean_of(const std::vector<double>& values) {
-  double sum = 0.0;
-  for (const double value : values) sum += value;
-  return sum / static_cast<double>(values.size());
-}
 
 /// Twice the negative log likelihood of the differences under Laplace's law, which forgives tails.
 double laplace_cost(const Differences& found) {
@@ -41,72 +32,6 @@ double laplace_cost(const Differences& found) {
   }
   return (2.0 * static_cast<double>(found.squares.size()) * std::log(sizes) + logs) /
          kDifferenceOverlap;
-}
-
-double middle_of(std::vector<double> values) {
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
-/// Whether the values, each with at least this variance, follow a slow curve.
-bool differ_clearly(const std::vector<double>& values, double least_variance) {
-  const double mean = mean_of(values);
-  simd::LevelTest<double> test;
-  double scatter = 0.0;
-  for (std::size_t j = 0; j < values.size(); ++j) {
-    test.add(values[j] - mean, static_cast<double>(j) + 0.5);
-    if (j > 0) scatter += 0.5 * (values[j] - values[j - 1]) * (values[j] - values[j - 1]);
-  }
-  const auto n = static_cast<double>(values.size());
-  // Among few values, the change itself would pass for scatter.
-  const double most = std::max(3.0, n / 2.0) * least_variance;
-  return test.evidence(n, std::clamp(scatter / (n - 1.0), least_variance, most)) > 1.0;
-}
-
-/// The level of the finest differences, if the trimmed variances of their stretches clearly differ.
-std::shared_ptr<const Curve> fine_level(const Places& places, const BlockMeans& blocks,
-                                        const std::vector<double>& squares, double least,
-                                        Interval domain) {
-  constexpr std::size_t kLeastStretch = 16;
-  constexpr std::size_t kMostStretches = 32;
-  const std::size_t count = std::min(kMostStretches, squares.size() / kLeastStretch);
-  if (count < 4) return nullptr;
-  const double freedom = static_cast<double>(squares.size()) / static_cast<double>(count) *
-                         kTrimmedEfficiency / kDifferenceOverlap;
-  const auto variance_of = [&](const std::vector<double>& all, std::size_t j) {
-    const std::size_t begin = j * all.size() / count;
-    return trimmed_variance(all.data() + begin, (j + 1) * all.size() / count - begin, least);
-  };
-  std::vector<LevelReading> readings;
-  std::vector<double> logs;
-  for (std::size_t j = 0; j < count; ++j) {
-    readings.push_back({places.all[(2 * j + 1) * places.all.size() / (2 * count)].x,
-                        variance_of(squares, j), freedom});
-    logs.push_back(std::log(readings.back().square));
-  }
-  const double expected = 2.0 * (freedom + 1.0) / (freedom * freedom) + 0.01;
-  if (!differ_clearly(logs, expected)) return nullptr;
-
-  // Noise keeps its proportion from one scale to the next. Where signal has reached down to the
-  // finest, it does not, and that stretch is taken to be as the quieter ones are.
-  const std::vector<double> coarser = third_differences(blocks.joined(1, 1), 2).squares;
-  if (coarser.size() < count) return nullptr;
-  std::vector<double> rises;
-  for (std::size_t j = 0; j < count; ++j)
-    rises.push_back(std::log(variance_of(coarser, j)) - logs[j]);
-  std::vector<double> telling;  // a stretch without noise has no proportion
-  for (std::size_t j = 0; j < count; ++j) {
-    if (readings[j].square > least) telling.push_back(rises[j]);
-  }
-  const double usual_rise = telling.empty() ? 0.0 : middle_of(telling);
-  const double quiet = middle_of(logs);
-  for (std::size_t j = 0; j < count; ++j) {
-    const double gap = rises[j] - usual_rise;
-    if (gap * gap > simd::kClearScore * expected) logs[j] = std::min(logs[j], quiet);
-    readings[j].square = std::exp(logs[j]);
-  }
-  return differ_clearly(logs, expected) ? fit_level(readings, domain).curve : nullptr;
 }
 
 /// The trimmed variances of the differences of blocks of 1, 2, 4, ... places.
@@ -138,32 +63,6 @@ BlockMeans single_blocks(const Places& places, int hypothesis, Interval domain) 
     blocks.spread[i] = places.all[i].spread[hypothesis];
   }
   return blocks;
-}
-
-/// Divides the level out of the blocks, and returns its mean square.
-double level_out(const Curve& level, const Places& places, BlockMeans& blocks) {
-  std::vector<double> x(places.all.size());
-  std::vector<double> values(x.size());
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] = places.all[i].x;
-  level.evaluate_tile(x.data(), x.size(), values.data());
-  for (double& value : values) value *= value;
-  const double mean = mean_of(values);
-  // A stretch without noise, as of clipped y, says nothing of the rest.
-  constexpr double kSilentShare = 1e-5;
-  BlockMeans noisy{{}, {}, {}, {}};
-  auto start = blocks.starts.begin();
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    const bool silent = values[i] < kSilentShare * mean;
-    if (silent || i == *start) noisy.starts.push_back(noisy.x.size());
-    while (*start == i) ++start;
-    if (silent) continue;
-    noisy.x.push_back(blocks.x[i]);
-    noisy.y.push_back(blocks.y[i]);
-    noisy.spread.push_back(blocks.spread[i] * values[i] / mean);
-  }
-  noisy.starts.push_back(noisy.x.size());
-  blocks = std::move(noisy);
-  return mean;
 }
 
 }  // namespace

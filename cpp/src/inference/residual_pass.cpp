@@ -87,15 +87,32 @@ ResidualPass::Part ResidualPass::part_for(Interval x) const {
   return {first, std::vector<Part::Line>((last - first + 1) * lines_per_cell_), {}, true};
 }
 
+void ResidualPass::straighten(const simd::Tile& tile, simd::ScatterTask& task) const {
+  const double first = tile.x[0];
+  const double span = tile.x[tile.n - 1] - first;
+  const std::array<double, 4> x{first, first + span, first + 0.5 * span, first + 0.25 * span};
+  std::array<double, 4> y;
+  curve_.evaluate_tile(x.data(), x.size(), y.data());
+  const double rise = y[1] - y[0];
+  const double bulge = y[2] - y[0] - 0.5 * rise;
+  if (!(std::abs(bulge) + std::abs(y[3] - y[0] - 0.25 * rise) < line_error_) || span == 0.0) return;
+  task.degree = 1;
+  task.coef[1] = rise * task.r_scale / (span * task.x_scale);
+  // A parabola lies two thirds of its bulge above its chord, on average.
+  task.coef[0] = (y[0] + bulge * (2.0 / 3.0)) * task.r_scale -
+                 task.coef[1] * (first * task.x_scale - task.origin);
+}
+
 void ResidualPass::add(Part& part, const simd::Tile& raw, std::size_t first_row) const {
   const bool all_count = raw.w == nullptr && !raw.omit_nan;
   const simd::Tile tile = all_count ? raw : rows_.checked(raw, first_row, part.space);
   std::array<double, Rows::kTileRows> fitted;
   std::array<std::uint32_t, Rows::kTileRows> cells;
-  if (task_.degree == 0) curve_.evaluate_tile(tile.x, tile.n, fitted.data());
+  simd::ScatterTask task = task_;
+  if (line_error_ > 0.0 && all_count && task.degree != 1) straighten(tile, task);
+  if (task.degree == 0) curve_.evaluate_tile(tile.x, tile.n, fitted.data());
   if (index_ != nullptr) index_->locate(tile.x, tile.n, cells.data());
   const std::size_t count = part.lines.size() / lines_per_cell_;
-  simd::ScatterTask task = task_;
   task.first = static_cast<double>(part.first);
   task.last = static_cast<double>(part.first + count - 1);
   part.held &= FASTCURVE_WIDEST(simd::noise_kernels)

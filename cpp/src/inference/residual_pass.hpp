@@ -33,6 +33,9 @@ class ResidualPass {
 
   ResidualCells run() const;
 
+  /// Lets a tile of sorted rows take a line for the curve, where that errs by less than this.
+  void allow_lines(double error) { line_error_ = error; }
+
   /// The sums of some rows, over the cells that they reach.
   struct Part {
     struct alignas(32) Line {
@@ -49,6 +52,8 @@ class ResidualPass {
   ResidualCells total(const std::vector<Part>& parts) const;
 
  private:
+  void straighten(const simd::Tile& tile, simd::ScatterTask& task) const;
+
   const Curve& curve_;
   const Rows& rows_;
   const CellIndex* index_ = nullptr;
@@ -56,6 +61,7 @@ class ResidualPass {
   ResidualCells empty_;
 
   simd::ScatterTask task_{};
+  double line_error_ = 0.0;
 };
 
 /// About this many cells, which depend neither on the order of the rows nor on their units.

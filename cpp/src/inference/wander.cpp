@@ -19,8 +19,11 @@ constexpr double kBlendCharge = 4.0;
 // The means are read in at most so many cells, and in at least so many when they are merged up to
 // the length of the memory. A freer curve takes more.
 constexpr double kMostLadderCells = 256.0;
-constexpr double kLeastLadderCells = 48.0;
+constexpr double kLeastLadderCells = 64.0;
 constexpr double kCellsPerFreedom = 6.0;
+// The candidates' spread is mostly upwards, and has raised their mean already, so only this share
+// of it goes into Student's t. benchmarks/band_coverage.py measures the result.
+constexpr double kSpreadShare = 0.6;
 // Candidates less likely than this, beside the best, are dropped.
 constexpr double kLeastLogLikelihood = -10.0;
 
@@ -195,8 +198,8 @@ std::array<double, kRungs> climb(const std::vector<Span>& spans,
       }
       const double typical = sloped ? wave(0.5 * edf) / wave(1.0) / slope : 1.0 / constant;
       if (!std::isfinite(deviance)) continue;
-      // A little steeper than Jeffreys' prior, as Student's t allows for a longer memory too.
-      deviance += 1.5 * std::log1p(t * cells) + (s > 0 ? kBlendCharge : 0.0);
+      // Steeper than Jeffreys' prior, as Student's t allows for a longer memory too.
+      deviance += 2.0 * std::log1p(t * cells) + (s > 0 ? kBlendCharge : 0.0);
       rungs.push_back({axis, k, -0.5 * deviance, std::log(scale * typical), wave(0.5 * edf),
                        scale * task.white[s] * effective, scale * task.wander[s][k]});
     }
@@ -229,7 +232,7 @@ double average_rungs(std::vector<Rung>& rungs, double freedom, Mixture& mixture)
     const double share = std::exp(rung.log_likelihood - best) / total;
     const double gap = mean - rung.log_variance;
     const double amount = share * std::exp(gap);
-    spread += share * gap * gap;
+    spread += kSpreadShare * share * gap * gap;
     mixture.white += amount * rung.white;
     mixture.wanders[rung.axis].amounts[rung.index] += amount * rung.wander;
   }

@@ -24,6 +24,7 @@ constexpr std::size_t kLeastScoutedRows = 16384;
 
 // Up to this condition, a trial on a few rows tells where the mass of the data lies.
 constexpr double kMostTrialCondition = 1e12;
+constexpr double kTrialMargin = 0.25;
 
 // A pass is repeated from its own solution if its bound on the relative error is above this,
 constexpr double kErrorBound = 2e-13;
@@ -146,7 +147,9 @@ std::optional<Attempt> attempt_from_sample(const Rows& rows, const Points& sampl
   const Rows few(stand_in);
   const std::optional<Attempt> trial = attempt(few, make_plan(few, candidates, degree));
   if (!trial || !(trial->condition() < kMostTrialCondition)) return std::nullopt;
-  weigh_by_mass(candidates, trial->plan.basis, trial->equations.A, 0);
+  if (trial->condition() > kTrialMargin * newton_condition_limit(degree)) {
+    weigh_by_mass(candidates, trial->plan.basis, trial->equations.A, 0);
+  }
   plan = make_plan(rows, candidates, degree);
   return plan.basis.size() > degree ? if_confirmed(attempt(rows, std::move(plan))) : std::nullopt;
 }

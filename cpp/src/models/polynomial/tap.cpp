@@ -15,6 +15,8 @@ constexpr std::size_t kLeastTappedRows = 1 << 18;
 constexpr int kMostTappedDegree = 12;
 // The sample's fit may leave this much more than the least sum of squares.
 constexpr double kMostRoughExcess = 1.1;
+// Of the noise, and so about a hundredth of the error of a cell's mean at a million rows.
+constexpr double kLineErrorShare = 4e-4;
 
 }  // namespace
 
@@ -27,10 +29,14 @@ void ResidualTap::open(const Rows& rows, const Points& sample, int degree) {
   Data data({x.data(), x.size()}, {sample.y.data(), x.size()});
   if (rows.data().weighting != Weighting::none) data.weighting = Weighting::weights;
   data.w = {sample.w.data(), x.size()};
-  rough_ = summarise(data, degree).curve();
+  const Summary summary = summarise(data, degree);
+  rough_ = summary.curve();
   if (!rough_) return;
   pass_.emplace(*rough_, rows,
                 EvenCells::over(rough_->domain(), residual_cell_count(degree + 1.0)));
+  pass_->allow_lines(kLineErrorShare *
+                     std::sqrt(std::min(1.0, 1e6 / static_cast<double>(rows.size()))) *
+                     static_cast<double>(sqrt(summary.rss / summary.A(0, 0))));
   parts_.resize(Chunks(rows.size()).count());
 }
 
