@@ -92,7 +92,8 @@ Starts Sweep::within(std::size_t count, double price, const std::vector<Envelope
       }
     }
     if (found.empty()) return {};
-    if ((states += 2 * found.size()) > kMostStates) {
+    states += 2 * found.size();
+    if (states > kMostStates) {
       refuse<Undetermined>("too many ways to place ", count,
                            " levels fit about equally well; lower segments or min_points");
     }
