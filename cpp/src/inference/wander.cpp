@@ -15,7 +15,7 @@ using simd::kShares;
 // Of a typical cell mean's variance. A trace of white noise keeps the covariance definite.
 constexpr std::array<double, kShares> kWanderShares{1.0 - 1e-6, 0.7, 0.35, 0.1};
 // In units of chi-squared, for two sources of noise where one might do.
-constexpr double kBlendCharge = 4.0;
+constexpr double kBlendCharge = 2.5;
 // The means are read in at most so many cells, and in at least so many when they are merged up to
 // the length of the memory. A freer curve takes more.
 constexpr double kMostLadderCells = 256.0;
@@ -23,7 +23,7 @@ constexpr double kLeastLadderCells = 64.0;
 constexpr double kCellsPerFreedom = 6.0;
 // The candidates' spread is mostly upwards, and has raised their mean already, so only this share
 // of it goes into Student's t. benchmarks/band_coverage.py measures the result.
-constexpr double kSpreadShare = 0.6;
+constexpr double kSpreadShare = 0.75;
 // Candidates less likely than this, beside the best, are dropped.
 constexpr double kLeastLogLikelihood = -10.0;
 
@@ -199,7 +199,7 @@ std::array<double, kRungs> climb(const std::vector<Span>& spans,
       const double typical = sloped ? wave(0.5 * edf) / wave(1.0) / slope : 1.0 / constant;
       if (!std::isfinite(deviance)) continue;
       // Steeper than Jeffreys' prior, as Student's t allows for a longer memory too.
-      deviance += 2.0 * std::log1p(t * cells) + (s > 0 ? kBlendCharge : 0.0);
+      deviance += 1.8 * std::log1p(t * cells) + (s > 0 ? kBlendCharge : 0.0);
       rungs.push_back({axis, k, -0.5 * deviance, std::log(scale * typical), wave(0.5 * edf),
                        scale * task.white[s] * effective, scale * task.wander[s][k]});
     }
