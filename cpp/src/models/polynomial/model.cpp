@@ -40,6 +40,12 @@ class PolynomialPlan final : public Plan {
     const int degree = kept ? static_cast<const PolynomialFit&>(*step.previous).degree() : degree_;
     options_.choose_degree = choose_ && !kept;
     Summary summary = summarise_some(rows, degree);
+    if (options_.choose_degree &&
+        (summary.domain.lower > domain_.lower || summary.domain.upper < domain_.upper)) {
+      // A curve that rises on toward rows of weight zero does not swing, so they have no say.
+      const std::shared_ptr<Fit> chosen = solve_rows(summary, rows, degree, options_);
+      return least_squares(rows, {chosen.get(), false});
+    }
     summary.domain = domain_;
     return solve_rows(summary, rows, degree, options_);
   }
