@@ -177,3 +177,12 @@ def test_bad_use_is_named():
         fc.fit_spline(x, x % 3, quantile=0.5).prediction_band(x)
     with pytest.raises(ValueError, match="4 distinct x values, got 2"):
         fc.fit_polynomial(x % 2, x, 3, quantile=0.5)
+
+
+def test_a_spline_takes_no_noisy_end_for_a_peak():
+    for seed in range(40):
+        rng = R(seed)
+        x = rng.uniform(0, 90, 800)
+        typical = 10 + 1500 / (110 - x)
+        fit = fc.fit_spline(x, typical * rng.lognormal(0, 0.2, 800), quantile=0.1)
+        assert_allclose(fit(x), typical * np.exp(0.2 * stats.norm.ppf(0.1)), rtol=0.3)

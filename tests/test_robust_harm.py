@@ -144,3 +144,19 @@ def test_a_spike_that_comes_every_week_is_part_of_the_season(loss):
     y = R(0).normal(truth, 0.2)
     y[[30, 100]] += 4
     assert_allclose(fc.fit_spline(day, y, season=7, **loss)(day), truth, atol=0.3)
+
+
+@pytest.mark.parametrize("line", [lambda t: np.exp(-t * t / 2), lambda t: 1 / (1 + t * t)])
+@pytest.mark.parametrize("lines", [5, 25])
+def test_a_baseline_is_about_as_good_as_that_of_arpls(line, lines):
+    pybaselines = pytest.importorskip("pybaselines")
+    x = np.linspace(0, 1, 1500)
+    errors = []
+    for seed in range(4):
+        rng, truth = R(seed), 10 + 8 * x + 6 * np.sin(4 * x + seed)
+        places = (x[:, None] - rng.uniform(0.05, 0.95, lines)) / rng.uniform(0.002, 0.008, lines)
+        y = rng.normal(truth + line(places) @ rng.uniform(10, 50, lines), 0.5)
+        ours = fc.fit_spline(x, y, edf=10, robust=True)(x)
+        theirs = pybaselines.Baseline(x).pspline_arpls(y)[0]
+        errors.append([rms(ours - truth), rms(theirs - truth)])
+    assert np.divide(*np.mean(errors, axis=0)) < 1.5

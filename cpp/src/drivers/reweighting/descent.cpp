@@ -71,6 +71,19 @@ void Descent::scoring_rows(double share, bool at_rest) {
   });
 }
 
+// The response's variance goes as s^2. Under the weights 1 / s, a model would take its noisiest
+// stretch for detail. Their sum stays, and with it the strength of a penalty.
+void Descent::weigh_by_variance() {
+  const std::size_t n = rows_.size();
+  double before = 0.0;
+  double after = 0.0;
+  for (std::size_t i = 0; i < n; ++i) {
+    before += state_.weight[i];
+    after += state_.weight[i] *= state_.scale[0] / state_.scale[i];
+  }
+  for (std::size_t i = 0; i < n; ++i) state_.weight[i] *= before / after;
+}
+
 // Far from the median, psi is constant but for rare spikes, which a model would take for detail on
 // no noise. So each run of rows keeps only its mean, about which it gets normal noise as strong.
 void Descent::normalise_response() {
@@ -147,7 +160,10 @@ void Descent::score(double sparsity, double width, Flexibility flexibility) {
   sparsity_ = sparsity;
   loss_.width = width;
   scoring_rows(1.0, false);
-  if (flexibility == Flexibility::local) normalise_response();
+  if (flexibility == Flexibility::local) {
+    weigh_by_variance();
+    normalise_response();
+  }
   fit_ = plan_.least_squares(working(), {fit_.get(), flexibility != Flexibility::global});
   examine();
   take(1.0);

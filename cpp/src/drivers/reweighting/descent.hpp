@@ -39,6 +39,7 @@ class Descent {
 
  private:
   void scoring_rows(double share, bool at_rest);
+  void weigh_by_variance();
   void normalise_response();
   simd::CheckStep examine();
   void take(double share);
