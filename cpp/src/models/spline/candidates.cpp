@@ -30,9 +30,10 @@ struct Candidate {
 
 class Contest {
  public:
-  Contest(const CellData& data, const Scatter& scatter, SplineProblem& problem, Interval y)
+  Contest(const CellData& data, const Scatter& scatter, const Detail& detail, SplineProblem& problem, Interval y)
       : data_(data),
         scatter_(scatter),
+        detail_(detail),
         problem_(problem),
         criterion_(data, problem.basis(), scatter, y) {}
 
@@ -66,8 +67,9 @@ class Contest {
   /// What becomes of lambda as it adapts in ever narrower windows, from this one on.
   void enter_adapted(std::vector<double> lambda, double window, double charge, bool start_too) {
     const double most = stiffest(data_, problem_.basis(), form_.order);
+    if (start_too) enter_as_it_is(lambda, charge);
+    free_jumps(lambda, data_, problem_.basis(), detail_.clear_jumps);
     Trial trial = judged(lambda);
-    if (start_too) enter(lambda, trial, charge);
     for (; window >= kNarrowestWindow; window /= 2) {
       for (int step = 0; step < T(steps, 2); ++step) {
         if (!std::isfinite(trial.edf + trial.rss) || trial.edf + 1.0 > scatter_.n) return;
@@ -78,6 +80,21 @@ class Contest {
       if (trial.edf > T(mostu, 0.75) * scatter_.n && scatter_.least < scatter_.most) return;
       const double windows = (trial.edf - form_.order) / window;
       enter(lambda, trial, charge + kChargePerWindow * std::max(0.0, windows - T(free, 1.0)));
+    }
+  }
+
+  /// A ladder of ever smaller lambda. The likelihood expects most of a curve to be slow, and so
+  /// takes a faint, fast cycle for noise.
+  void enter_rougher(double lambda, double charge) {
+    const double rung = std::pow(2.0, -0.5 * form_.order);  // a fifth more degrees of freedom
+    const double most = 0.75 * static_cast<double>(problem_.data().rank());
+    lambda *= std::pow(rung, 4);
+    for (double best = HUGE_VAL; lambda > 0.0; lambda *= rung) {
+      Trial trial = tried(everywhere(lambda));
+      if (!(trial.edf < most)) return;
+      best = std::min(best, enter(everywhere(lambda), trial, charge));
+      trial.rss = problem_.data().leftover;  // no smaller lambda can do better
+      if (criterion_(trial) + charge > std::min(best, best_)) return;
     }
   }
 
@@ -105,7 +122,7 @@ class Contest {
     return trial;
   }
 
-  void enter(const std::vector<double>& lambda, const Trial& trial, double charge) {
+  double enter(const std::vector<double>& lambda, const Trial& trial, double charge) {
     const double score = criterion_(trial) + charge;
     if (T(debug, 0))
       std::printf(
@@ -116,13 +133,17 @@ class Contest {
           criterion_.variance(trial), scatter_.fine.confirmed, (int)scatter_.fine.memory.kind,
           scatter_.fine.memory.length, scatter_.fine.excess, !!scatter_.fine.level);
     if (!std::isnan(score)) all_.push_back({form_, lambda, score});
+    best_ = std::min(best_, score);
+    return score;
   }
 
   const CellData& data_;
   const Scatter& scatter_;
+  const Detail& detail_;
   SplineProblem& problem_;
   Criterion criterion_;
   PenaltyForm form_;
+  double best_ = HUGE_VAL;
   std::vector<Candidate> all_;
 };
 
@@ -134,7 +155,7 @@ Choice choose_smoothing(const SplineSource& source, CellData data, std::vector<d
   const SplineBasis& basis = problem.basis();
   const CellUnits units = source.survey.units();
   const auto scaled = [&](double y) { return (y - units.level) * units.y_scale; };
-  Contest contest(data, scatter, problem,
+  Contest contest(data, scatter, detail, problem,
                   {scaled(source.survey.y.lower), scaled(source.survey.y.upper)});
   const int order = penalty_order(basis.degree);
   Smoothing smoothing = contest.enter_plain();
@@ -157,7 +178,9 @@ Choice choose_smoothing(const SplineSource& source, CellData data, std::vector<d
     }
     if (basis.degree >= 3) {
       contest.take_form({3});
-      contest.enter_adapted(contest.by_reml(), kWidestWindow, T(c3, 0), true);
+      const std::vector<double> lambda = contest.by_reml();
+      contest.enter_adapted(lambda, kWidestWindow, T(c3, 0), true);
+      if (T(ro, 1)) contest.enter_rougher(std::min(lambda[0], 1e-6 * 1e-4 * stiffest(data, basis, 3)), kChargePerForm);
     }
     contest.take_form({order, true});
     contest.enter_as_it_is(contest.by_reml(), T(crank, 1.5) * kChargePerForm);

@@ -63,7 +63,7 @@ double Criterion::operator()(const Trial& trial) const {
     charged += trial.freedom[j] * level(j, trial.order());
   }
   double score =
-      n * std::log(noise) + (trial.rss + data_.rounding) / noise + kChargePerEdf * charged;
+      n * std::log(noise) + (trial.rss + data_.rounding) / noise + T(g1, 2) * charged + T(g2, 6) * std::sqrt(charged);
   if (scatter_.least < scatter_.most) {
     // Hurvich and Tsai's correction to second order, but finite for a curve through every row.
     const double used = std::min(trial.edf / n, 1.0 - kLeastFreedom / n);

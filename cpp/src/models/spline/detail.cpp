@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "linalg/rotate.hpp"
@@ -33,12 +32,14 @@ class Tree {
         share_(share),
         beyond_chance_(Width + T(bc, 3) * std::log(data.n)) {
     starts_.reserve(data.cells.size() + 1);
-    grow(0, data.cells.size());
+    left_ = grow(0, data.cells.size()).left;
     starts_.push_back(data.cells.size());
   }
 
   /// The first cell of each leaf, and the end of the last.
   const std::vector<std::size_t>& starts() const { return starts_; }
+  /// What the leaves' polynomials leave, in variances.
+  double left() const { return left_; }
 
  private:
   /// The least-squares problem of one polynomial in t = (x - the first edge) scale.
@@ -49,6 +50,8 @@ class Tree {
     double weight;
     double level;  // the sum of weight times the level of the noise
     double gain;   // of the best splits below
+    double left;   // with those splits
+    double whole;  // without them
 
     int rank() const {
       int count = 0;
@@ -67,6 +70,7 @@ class Tree {
       leaf.weight = leaf.rows[0];
       leaf.level = leaf.weight * scatter_.level[begin];
       leaf.gain = hidden_[begin];
+      leaf.left = leaf.whole = data_.leftovers[begin] / (scatter_.variance * scatter_.level[begin]);
       starts_.push_back(begin);
       return leaf;
     }
@@ -85,14 +89,18 @@ class Tree {
     const double squares =
         join(node, right, edges[middle] - edges[begin], edges[end] - edges[begin]);
     node.gain += right.gain - kChargePerCoefficient * (ranks - node.rank());
+    node.left += right.left;
+    node.whole += right.whole;
     if (squares > 0.0) {
-      const double inflation = scatter_.fine.inflation(node.count / Width);
-      const double gain = squares / (scatter_.variance * inflation) * (node.weight / node.level);
+      const double lost = squares / scatter_.variance * (node.weight / node.level);
+      const double gain = lost / scatter_.fine.inflation(node.count / Width);
+      node.whole += lost;
       // What chance gives in no node of the tree need not pay for the splits above it.
       node.gain += gain > beyond_chance_ ? HUGE_VAL : gain;
     }
     if (!(node.gain > 0.0)) {
       node.gain = 0.0;
+      node.left = node.whole;
       starts_.resize(leaves_before + 1);
     }
     return node;
@@ -101,7 +109,7 @@ class Tree {
   /// A shorter way for few cells, if each has one x: they have nothing to gain by a split.
   std::optional<Node> through_points(std::size_t begin, std::size_t end) const {
     const std::vector<double>& edges = data_.cells.edges();
-    Node node{{}, unit_scale(edges[end] - edges[begin]), 0.0, 0.0, 0.0, 0.0};
+    Node node{{}, unit_scale(edges[end] - edges[begin]), 0.0, 0.0, 0.0, 0.0, 0.0, 0.0};
     for (std::size_t c = begin; c < end; ++c) {
       if (!data_.is_point(c)) return std::nullopt;
       const double* row = data_.factors.row(c * Width);
@@ -111,6 +119,7 @@ class Tree {
       for (int k = 1; k < Width; ++k) a[k] = a[k - 1] * t;
       a[Width] = row[Width];
       rotate_into<Width>(node.rows.data(), row[0], a);
+      node.left = node.whole += data_.leftovers[c] / (scatter_.variance * scatter_.level[c]);
       node.count += data_.counts[c];
       node.weight += row[0];
       node.level += row[0] * scatter_.level[c];
@@ -155,6 +164,7 @@ class Tree {
   double share_;
   double beyond_chance_;
   std::vector<std::size_t> starts_;
+  double left_ = 0.0;
 };
 
 /// For each cell, how much more its own polynomial leaves than noise would.
@@ -189,25 +199,14 @@ void find_jumps(const CellData& data, const Scatter& scatter, Detail& detail) {
         detail.rows[from.cell] <
             T(jumpl, 3.1) * (data.counts[from.cell] + data.counts[to.cell]) / 2) {
       detail.jumps.push_back({from.x, to.x});
+      if (rise(i) > 2 * kClearDeviations * std::max({rise(i - 1) , rise(i + 1), std::sqrt(variance)})) {
+        detail.clear_jumps.push_back({from.x, to.x});
+      }
     }
   }
 }
 
 }  // namespace
-
-double Detail::length_at(const CellData& data, double x) const {
-  const std::size_t c = data.cells.index().locate(x);
-  double found = length[c];
-  const auto next = std::lower_bound(jumps.begin(), jumps.end(), x,
-                                     [](Interval jump, double at) { return jump.upper < at; });
-  for (auto jump = next - (next != jumps.begin() ? 1 : 0); jump != jumps.end() && jump <= next;
-       ++jump) {
-    const double width = jump->upper - jump->lower;
-    const double away = std::max(0.0, std::abs(x - (jump->lower + width / 2)) - T(jw, 0.4) * width);
-    found = std::min(found, T(jumph, 0.1) * width + T(jg, 1.0) * away);
-  }
-  return found;
-}
 
 Detail find_detail(const CellData& data, const Scatter& scatter) {
   const std::vector<double>& edges = data.cells.edges();
@@ -217,21 +216,40 @@ Detail find_detail(const CellData& data, const Scatter& scatter) {
   std::vector<double>& length = detail.length;
   length = detail.rows = std::vector<double>(cells, HUGE_VAL);
   detail.unresolved.resize(cells);
+  const int width = data.factors.width();
+  const auto take_leaf = [&](std::size_t begin, std::size_t end) {
+    double rows = 0.0;
+    int filled = 0;
+    for (std::size_t c = begin; c < end; ++c) {
+      rows += data.counts[c];
+      filled += data.is_empty(c) ? 0 : 1;
+    }
+    for (std::size_t c = begin; c < end; ++c) {
+      length[c] = std::min(length[c], edges[end] - edges[begin]);
+      detail.rows[c] = std::min(detail.rows[c], rows / width);
+      // The last cell holds both its edges.
+      if (filled <= width && data.rank(c) > (c + 1 < cells ? 1 : 2)) detail.unresolved[c] = 1;
+    }
+  };
+  double excess = HUGE_VAL;
   // A tree is blind to a jump at one of its splits, so two are grown that split at other places.
   for (const double share : {0.5, kGoldenShare}) {
-    const std::vector<std::size_t> starts = with_width(data.factors.width(), [&](auto width) {
-      return Tree<width>(data, scatter, hidden, share).starts();
+    const std::vector<std::size_t> starts = with_width(width, [&](auto fixed_width) {
+      const Tree<fixed_width> tree(data, scatter, hidden, share);
+      const auto used = static_cast<double>(width * (tree.starts().size() - 1));
+      excess = std::min(excess, tree.left() / std::max(1.0, data.n - used));
+      return tree.starts();
     });
-    for (std::size_t leaf = 0; leaf + 1 < starts.size(); ++leaf) {
-      const std::size_t begin = starts[leaf];
-      const std::size_t end = starts[leaf + 1];
-      const double rows = std::accumulate(&data.counts[begin], &data.counts[end - 1] + 1, 0.0);
-      for (std::size_t c = begin; c < end; ++c) {
-        length[c] = std::min(length[c], edges[end] - edges[begin]);
-        detail.rows[c] = std::min(detail.rows[c], rows / data.factors.width());
-        // The last cell holds both its edges.
-        if (end - begin <= 2 && data.rank(c) > (c + 1 < cells ? 1 : 2)) detail.unresolved[c] = 1;
-      }
+    for (std::size_t leaf = 0; leaf + 1 < starts.size(); ++leaf) take_leaf(starts[leaf], starts[leaf + 1]);
+  }
+  // Faint detail everywhere pays for no split, but leaves more than the finest scales' noise. That
+  // reading is the less sure, the heavier its tails.
+  const FineNoise& fine = scatter.fine;
+  if (fine.known && fine.memory.kind == Memory::Kind::none) {
+    const double tails = std::max(1.0, static_cast<double>(fine.untrimmed / fine.variance));
+    const double doubt = kClearDeviations * std::sqrt(2.0 / fine.freedom);
+    if (excess > (kNoiseMargin + doubt) * tails * tails) {
+      for (std::size_t c = 0; c < cells; c += width) take_leaf(c, std::min<std::size_t>(c + width, cells));
     }
   }
   find_jumps(data, scatter, detail);

@@ -16,8 +16,6 @@ inline constexpr double kKnotsPerLength = 4.137;
 inline constexpr double kGoldenShare = 0.3819660112501051;
 
 struct Detail {
-  double length_at(const CellData& data, double x) const;
-
   /// (cells): over what length in x one polynomial serves. It changes gradually.
   std::vector<double> length;
   /// (cells): the rows to a coefficient of that polynomial.
@@ -28,6 +26,8 @@ struct Detail {
   std::vector<char> unresolved;
   /// The x at which a jump starts, and that at which it has ended.
   std::vector<Interval> jumps;
+  /// Those that no smooth curve would explain.
+  std::vector<Interval> clear_jumps;
 };
 
 Detail find_detail(const CellData& data, const Scatter& scatter);

@@ -150,7 +150,12 @@ std::vector<double> knots_for(const CellData& data, const Detail& detail) {
     }
     knots.push_back(jump.upper);
   }
-  return separated(knots_within(std::move(knots), domain));
+  knots = separated(knots_within(std::move(knots), domain));
+  if (const std::size_t cells = knots.size() - 1; cells > kMostKnots) {
+    for (std::uint64_t i = 0; i <= kMostKnots; ++i) knots[i] = knots[i * cells / kMostKnots];
+    knots.resize(kMostKnots + 1);
+  }
+  return knots;
 }
 
 }  // namespace fastcurve::core

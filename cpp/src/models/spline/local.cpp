@@ -41,7 +41,7 @@ std::vector<double> lambda_for(const CellData& data, const SplineBasis& basis, c
   std::vector<double> lambda = penalty_places(basis, order);
   for (double& value : lambda) {
     const double x = value;
-    const double length = detail.length_at(data, x);
+    const double length = detail.length[data.cells.index().locate(x)];
     const double weight = std::max(weight_before(x + length / 2) - weight_before(x - length / 2),
                                    kEpsilon * data.weight);
     const double h = length * basis.scale() / kKnotsPerLength;
@@ -49,7 +49,21 @@ std::vector<double> lambda_for(const CellData& data, const SplineBasis& basis, c
     for (int k = 1; k < order; ++k) value *= h * h;
     value = std::min(value, most);
   }
+  free_jumps(lambda, data, basis, detail.jumps);
   return lambda;
+}
+
+void free_jumps(std::vector<double>& lambda, const CellData& data, const SplineBasis& basis,
+                const std::vector<Interval>& jumps) {
+  const int order = static_cast<int>(basis.size() - lambda.size());
+  const std::vector<double> places = penalty_places(basis, order);
+  for (const Interval jump : jumps) {
+    const std::size_t cell = data.cells.index().locate(jump.lower);
+    const double h = (jump.upper - jump.lower) * basis.scale() * T(jh, 0.02);
+    const double loose = data.factors.weight(cell * data.factors.width()) * T(jh, 0.02) * std::pow(h, 2 * order - 1);
+    auto j = static_cast<std::size_t>(std::upper_bound(places.begin(), places.end(), jump.lower) - places.begin());
+    for (; j < places.size() && places[j] < jump.upper && loose > 0.0; ++j) lambda[j] = std::min(lambda[j], loose);
+  }
 }
 
 // At the maximum, each equation's roughness is on average the variance times its freedom. Both are

@@ -15,6 +15,10 @@ double stiffest(const CellData& data, const SplineBasis& basis, int order);
 std::vector<double> lambda_for(const CellData& data, const SplineBasis& basis, const Detail& detail,
                                int order);
 
+/// Lowers lambda between the two x of each jump, so that the curve takes it there.
+void free_jumps(std::vector<double>& lambda, const CellData& data, const SplineBasis& basis,
+                const std::vector<Interval>& jumps);
+
 /// One step of Fellner and Schall towards the restricted likelihood's maximum, taken within a
 /// moving window of this many degrees of freedom. `trial` is the fit at `lambda`.
 void adapt(std::vector<double>& lambda, const Trial& trial, const Criterion& criterion,
