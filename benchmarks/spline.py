@@ -1,9 +1,11 @@
-"""Splines, against SciPy and scatter-smooth."""
+"""Splines, against SciPy, scatter-smooth, mgcv-rust and pybaselines."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from mgcv_rust import Gam
+from pybaselines.utils import whittaker_smooth
 from scatter_smooth import SplineSmoother
 from scipy.interpolate import PPoly, make_lsq_spline
 
@@ -20,6 +22,14 @@ def with_scipy(x: np.ndarray, y: np.ndarray, knots: np.ndarray, method: str, sor
 
 def with_scatter_smooth(x: np.ndarray, y: np.ndarray) -> object:
     return SplineSmoother(x).solve_gcv(y)
+
+
+def with_mgcv(x: np.ndarray, y: np.ndarray) -> object:
+    return Gam(k_default=20).fit(x[:, None], y)
+
+
+def smoothed(x: np.ndarray, y: np.ndarray, **options: object) -> np.ndarray:
+    return fc.fit_spline(x, y, **options)(x)
 
 
 def orders(n: int) -> dict[str, np.ndarray]:
@@ -59,6 +69,21 @@ def cases() -> Iterator[Case]:
                 {"scatter-smooth": partial(with_scatter_smooth, x, y)},
                 target,
             )
+    for n, given_target, automatic_target in ((200, 1, 1), (1000, 1, 1), (10**5, 4, 10)):
+        x = np.linspace(0, 1, n)
+        y, smoothing = noisy_sine(x), 1e-6 * n  # about 12 degrees of freedom
+        # The same penalty in steps of x, as far as its normal equations bear.
+        peer = {"pybaselines": partial(whittaker_smooth, y, min(smoothing * n**3, 1e12))}
+        ours = partial(smoothed, x, y, smoothing=smoothing)
+        yield Case(f"given smoothing and values, {count(n)} points", ours, {**peer}, given_target)
+        name = f"given smoothing and values, {count(n)} points and knots"
+        yield Case(name, partial(ours, knots=x), {**peer}, 0.5)
+        yield Case(
+            f"automatic smoothing, {count(n)} even points",
+            partial(fc.fit_spline, x, y),
+            {"mgcv-rust": partial(with_mgcv, x, y)},
+            automatic_target,
+        )
 
 
 if __name__ == "__main__":

@@ -48,6 +48,22 @@ def test_a_knot_at_every_x_equals_scipys_smoothing_spline(smoothing):
     assert_allclose(fit(grid), make_smoothing_spline(x, y, w, smoothing)(grid), atol=1e-8)
 
 
+@given(seeds, st.floats(-9, 3), st.sampled_from(["weights", "sigma"]))
+def test_a_knot_at_every_x_of_unsorted_and_tied_rows_equals_dense_algebra(seed, power, spread):
+    rng = np.random.default_rng(seed)
+    x = rng.integers(0, 40, 50) / 40
+    y, w = 5 + np.sin(6 * x) + rng.normal(0, 0.2, 50), rng.uniform(1, 50, 50)
+    given = {spread: w if spread == "weights" else w**-0.5}
+    fit = fc.fit_spline(x, y, knots=x, smoothing=10**power, noise="independent", **given)
+    grid = np.linspace(*fit.domain, 41)
+    values, errors, edf = DenseSpline(x, y, np.unique(x), 3, w).fit(10**power, grid)
+    assert_allclose([fit(grid), fit.to_scipy()(grid)], [values, values], atol=1e-5)
+    assert_allclose([fit.edf, fit.rss], [edf, w @ (y - fit(x)) ** 2], rtol=1e-5)
+    reach = fit.confidence_band(grid)[1] - fit(grid)
+    unit = stats.t.ppf(0.975, 50 - edf) * fit.residual_std if spread == "weights" else 1.959964
+    assert_allclose(reach, unit * errors, rtol=1e-4)
+
+
 @given(seeds, degrees, st.floats(-6, 1))
 def test_penalised_fit_and_band_equal_dense_algebra(seed, degree, power):
     x, y = wavy(80, seed)
