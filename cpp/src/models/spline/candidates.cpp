@@ -2,25 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <utility>
 
 #include "models/spline/local.hpp"
 #include "models/spline/penalty.hpp"
 #include "models/spline/rounding.hpp"
 #include "models/spline/smoothing.hpp"
-#include "models/spline/tune.hpp"
 
 namespace fastcurve::core {
 namespace {
 
 // What a candidate pays for being less plain: for each further window in which it chose its own
 // lambda, and for a form that was read off the data or leaves x aside.
-#define kChargePerWindow T(ku, 0.5)
-#define kChargePerForm T(cr, 4.0)
+constexpr double kChargePerWindow = 0.5;
+constexpr double kChargePerForm = 4.0;
 // In degrees of freedom. Each window is half the one before.
-#define kWidestWindow T(wu, 4.0)
-#define kNarrowestWindow T(wn, 0.5)
+constexpr double kWidestWindow = 4.0;
+constexpr double kNarrowestWindow = 0.5;
+// Beyond this share of the rows, a search can always find a way through them all that flatters the
+// criterion.
+constexpr double kMostEdfShare = 0.75;
 
 struct Candidate {
   PenaltyForm form;
@@ -30,7 +31,8 @@ struct Candidate {
 
 class Contest {
  public:
-  Contest(const CellData& data, const Scatter& scatter, const Detail& detail, SplineProblem& problem, Interval y)
+  Contest(const CellData& data, const Scatter& scatter, const Detail& detail,
+          SplineProblem& problem, Interval y)
       : data_(data),
         scatter_(scatter),
         detail_(detail),
@@ -39,7 +41,7 @@ class Contest {
 
   /// The problem's own penalty. Returns its lambda.
   double enter_plain() {
-    const double lambda = SmoothingScale(data_, problem_).by_reml(scatter_) * T(up2, 1);
+    const double lambda = SmoothingScale(data_, problem_).by_reml(scatter_);
     const Trial trial = judged(everywhere(lambda));
     form_ = {trial.order()};
     enter({}, trial, 0.0);
@@ -57,7 +59,7 @@ class Contest {
   }
 
   std::vector<double> by_reml() const {
-    return everywhere(SmoothingScale(data_, problem_, form_.by_rank).by_reml(scatter_) * T(up3, 1));
+    return everywhere(SmoothingScale(data_, problem_, form_.by_rank).by_reml(scatter_));
   }
 
   void enter_as_it_is(const std::vector<double>& lambda, double charge) {
@@ -71,30 +73,30 @@ class Contest {
     free_jumps(lambda, data_, problem_.basis(), detail_.clear_jumps);
     Trial trial = judged(lambda);
     for (; window >= kNarrowestWindow; window /= 2) {
-      for (int step = 0; step < T(steps, 2); ++step) {
+      for (int step = 0; step < 2; ++step) {
         if (!std::isfinite(trial.edf + trial.rss) || trial.edf + 1.0 > scatter_.n) return;
         adapt(lambda, trial, criterion_, window, most);
         trial = tried(lambda);
       }
-      // Local lambdas can always find a way through every row that flatters the criterion.
-      if (trial.edf > T(mostu, 0.75) * scatter_.n && scatter_.least < scatter_.most) return;
+      if (trial.edf > kMostEdfShare * scatter_.n && scatter_.least < scatter_.most) return;
       const double windows = (trial.edf - form_.order) / window;
-      enter(lambda, trial, charge + kChargePerWindow * std::max(0.0, windows - T(free, 1.0)));
+      enter(lambda, trial, charge + kChargePerWindow * std::max(0.0, windows - 1.0));
     }
   }
 
   /// A ladder of ever smaller lambda. The likelihood expects most of a curve to be slow, and so
   /// takes a faint, fast cycle for noise.
-  void enter_rougher(double lambda, double charge) {
+  void enter_rougher(double lambda) {
     const double rung = std::pow(2.0, -0.5 * form_.order);  // a fifth more degrees of freedom
-    const double most = 0.75 * static_cast<double>(problem_.data().rank());
-    lambda *= std::pow(rung, 4);
-    for (double best = HUGE_VAL; lambda > 0.0; lambda *= rung) {
+    const double most = kMostEdfShare * static_cast<double>(problem_.data().rank());
+    const double first_bend =
+        lambda_of_length(data_.weight, scaled_range(problem_.basis()), form_.order);
+    for (lambda = std::min(lambda, first_bend) * std::pow(rung, 4); lambda > 0.0; lambda *= rung) {
       Trial trial = tried(everywhere(lambda));
       if (!(trial.edf < most)) return;
-      best = std::min(best, enter(everywhere(lambda), trial, charge));
+      enter(everywhere(lambda), trial, kChargePerForm);
       trial.rss = problem_.data().leftover;  // no smaller lambda can do better
-      if (criterion_(trial) + charge > std::min(best, best_)) return;
+      if (!(criterion_(trial) + kChargePerForm < best_)) return;
     }
   }
 
@@ -122,19 +124,10 @@ class Contest {
     return trial;
   }
 
-  double enter(const std::vector<double>& lambda, const Trial& trial, double charge) {
+  void enter(const std::vector<double>& lambda, const Trial& trial, double charge) {
     const double score = criterion_(trial) + charge;
-    if (T(debug, 0))
-      std::printf(
-          "order %d%s edf %.2f rss %.5g charge %.1f score %.2f K %zu cells %zu n %g var %g/%g conf "
-          "%d mem %d %g exc %g lev %d\n",
-          form_.order, form_.by_rank ? "r" : "", trial.edf, trial.rss, charge, score,
-          trial.coef.size(), data_.cells.size(), scatter_.n, scatter_.variance,
-          criterion_.variance(trial), scatter_.fine.confirmed, (int)scatter_.fine.memory.kind,
-          scatter_.fine.memory.length, scatter_.fine.excess, !!scatter_.fine.level);
     if (!std::isnan(score)) all_.push_back({form_, lambda, score});
     best_ = std::min(best_, score);
-    return score;
   }
 
   const CellData& data_;
@@ -166,24 +159,24 @@ Choice choose_smoothing(const SplineSource& source, CellData data, std::vector<d
     contest.take_form({order});
     contest.enter_adapted(contest.everywhere(smoothing.value), kWidestWindow, 0.0, false);
     // On few rows, the likelihood may be greatest for a curve through them all.
-    contest.enter_as_it_is(contest.everywhere(stiffest(data, basis, order)), T(cline, 0.5));
+    contest.enter_as_it_is(contest.everywhere(stiffest(data, basis, order)), kChargePerWindow);
     if (detail.is_uneven) {
-      contest.enter_adapted(lambda_for(data, basis, detail, order), T(wr, 2), kChargePerForm,
-                            false);
+      contest.enter_adapted(lambda_for(data, basis, detail, order), kWidestWindow / 2,
+                            kChargePerForm, false);
     }
     if (order > 1 && !detail.jumps.empty()) {
       contest.take_form({1});
-      contest.enter_adapted(lambda_for(data, basis, detail, 1), T(wr, 2), 2 * kChargePerForm,
-                            false);
+      contest.enter_adapted(lambda_for(data, basis, detail, 1), kWidestWindow / 2,
+                            2 * kChargePerForm, false);
     }
     if (basis.degree >= 3) {
       contest.take_form({3});
       const std::vector<double> lambda = contest.by_reml();
-      contest.enter_adapted(lambda, kWidestWindow, T(c3, 0), true);
-      if (T(ro, 1)) contest.enter_rougher(std::min(lambda[0], 1e-6 * 1e-4 * stiffest(data, basis, 3)), kChargePerForm);
+      contest.enter_adapted(lambda, kWidestWindow, 0.0, true);
+      contest.enter_rougher(lambda[0]);
     }
     contest.take_form({order, true});
-    contest.enter_as_it_is(contest.by_reml(), T(crank, 1.5) * kChargePerForm);
+    contest.enter_as_it_is(contest.by_reml(), 1.5 * kChargePerForm);
   }
 
   for (const Candidate& best : std::move(contest).ranking()) {

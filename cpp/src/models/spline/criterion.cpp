@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/spline/tune.hpp"
-
 namespace fastcurve::core {
 namespace {
 
-// Akaike charges 2, but the smoothing was itself fitted to the same data.
-#define kChargePerEdf T(gamma, 3.0)
+// Beside Akaike's 2 for each: the score of a fit strays by chance as the root of its degrees of
+// freedom, and the lowest of many scores is taken.
+constexpr double kChargePerRoot = 5.0;
 // The rows cannot show a swing between them. One of this share of their range costs 1, and the
 // cost grows as its square, as under a normal prior.
 constexpr double kUsualSwing = 0.1;
@@ -62,12 +61,12 @@ double Criterion::operator()(const Trial& trial) const {
   for (std::size_t j = 0; j < trial.freedom.size(); ++j) {
     charged += trial.freedom[j] * level(j, trial.order());
   }
-  double score =
-      n * std::log(noise) + (trial.rss + data_.rounding) / noise + T(g1, 2) * charged + T(g2, 6) * std::sqrt(charged);
+  double score = n * std::log(noise) + (trial.rss + data_.rounding) / noise + 2 * charged +
+                 kChargePerRoot * std::sqrt(charged);
   if (scatter_.least < scatter_.most) {
-    // Hurvich and Tsai's correction to second order, but finite for a curve through every row.
+    // Like Hurvich and Tsai's correction, but finite for a curve through every row.
     const double used = std::min(trial.edf / n, 1.0 - kLeastFreedom / n);
-    score += n * (T(sq, 2) * used * used - used - std::log1p(-used));
+    score += n * (2 * used * used - used - std::log1p(-used));
   }
   return score + std::pow(swing(trial) / kUsualSwing, 2);
 }

@@ -6,18 +6,17 @@
 
 #include "linalg/rotate.hpp"
 #include "linalg/scaling.hpp"
-#include "models/spline/tune.hpp"
 
 namespace fastcurve::core {
 namespace {
 
 // What a split must gain for each coefficient, in variances. At Mallows' 2, chance alone would
 // keep some path down to the cells of any large tree.
-#define kChargePerCoefficient T(cost, 3.0)
+constexpr double kChargePerCoefficient = 3.0;
 // A cell may leave this many times the noise, whose level is only roughly known.
 constexpr double kNoiseMargin = 1.25;
 // By this share of the distance, lengths may grow away from a short one.
-#define kLengthGrowth T(growth, 0.7137)
+constexpr double kLengthGrowth = 0.7137;
 
 /// Splits runs of cells at a fixed share of their length, down to single cells, and keeps the
 /// splits that pay.
@@ -30,7 +29,7 @@ class Tree {
         scatter_(scatter),
         hidden_(hidden),
         share_(share),
-        beyond_chance_(Width + T(bc, 3) * std::log(data.n)) {
+        beyond_chance_(Width + kChargePerCoefficient * std::log(data.n)) {
     starts_.reserve(data.cells.size() + 1);
     left_ = grow(0, data.cells.size()).left;
     starts_.push_back(data.cells.size());
@@ -189,17 +188,19 @@ void find_jumps(const CellData& data, const Scatter& scatter, Detail& detail) {
   const std::vector<CellMean> means = cell_means(data);
   const auto rise = [&](std::size_t to) { return std::abs(means[to].y - means[to - 1].y); };
   for (std::size_t i = 2; i + 1 < means.size(); ++i) {
+    double beside = std::max(rise(i - 1), rise(i + 1));
+    if (i > 2 && i + 2 < means.size()) beside = std::max({beside, rise(i - 2), rise(i + 2)});
     const CellMean& from = means[i - 1];
     const CellMean& to = means[i];
     const double variance = scatter.variance * (scatter.level[from.cell] / from.weight +
                                                 scatter.level[to.cell] / to.weight);
     if (rise(i) * rise(i) > kClearDeviations * kClearDeviations * variance &&
-        rise(i) > 2 * std::max(rise(i - 1), rise(i + 1)) && data.is_point(from.cell) &&
-        data.is_point(to.cell) &&
-        detail.rows[from.cell] <
-            T(jumpl, 3.1) * (data.counts[from.cell] + data.counts[to.cell]) / 2) {
+        rise(i) > 2 * beside && data.is_point(from.cell) && data.is_point(to.cell) &&
+        detail.rows[from.cell] <=
+            kClearDeviations * (data.counts[from.cell] + data.counts[to.cell]) / 2) {
       detail.jumps.push_back({from.x, to.x});
-      if (rise(i) > 2 * kClearDeviations * std::max({rise(i - 1) , rise(i + 1), std::sqrt(variance)})) {
+      if (rise(i) >
+          2 * kClearDeviations * std::max({rise(i - 1), rise(i + 1), std::sqrt(variance)})) {
         detail.clear_jumps.push_back({from.x, to.x});
       }
     }
@@ -240,7 +241,8 @@ Detail find_detail(const CellData& data, const Scatter& scatter) {
       excess = std::min(excess, tree.left() / std::max(1.0, data.n - used));
       return tree.starts();
     });
-    for (std::size_t leaf = 0; leaf + 1 < starts.size(); ++leaf) take_leaf(starts[leaf], starts[leaf + 1]);
+    for (std::size_t leaf = 0; leaf + 1 < starts.size(); ++leaf)
+      take_leaf(starts[leaf], starts[leaf + 1]);
   }
   // Faint detail everywhere pays for no split, but leaves more than the finest scales' noise. That
   // reading is the less sure, the heavier its tails.
@@ -249,7 +251,8 @@ Detail find_detail(const CellData& data, const Scatter& scatter) {
     const double tails = std::max(1.0, static_cast<double>(fine.untrimmed / fine.variance));
     const double doubt = kClearDeviations * std::sqrt(2.0 / fine.freedom);
     if (excess > (kNoiseMargin + doubt) * tails * tails) {
-      for (std::size_t c = 0; c < cells; c += width) take_leaf(c, std::min<std::size_t>(c + width, cells));
+      for (std::size_t c = 0; c < cells; c += width)
+        take_leaf(c, std::min<std::size_t>(c + width, cells));
     }
   }
   find_jumps(data, scatter, detail);
@@ -260,7 +263,7 @@ Detail find_detail(const CellData& data, const Scatter& scatter) {
   for (std::size_t c = cells; --c > 0;)
     length[c - 1] = std::min(length[c - 1], length[c] + step(c));
   const auto [shortest, longest] = std::minmax_element(length.begin(), length.end());
-  detail.is_uneven = !detail.jumps.empty() || *longest > T(uneven, 2.137) * *shortest;
+  detail.is_uneven = !detail.jumps.empty() || *longest > kKnotsPerLength / 2 * *shortest;
   return detail;
 }
 

@@ -5,26 +5,31 @@
 
 #include "linalg/scaling.hpp"
 #include "models/spline/penalty.hpp"
-#include "models/spline/tune.hpp"
 
 namespace fastcurve::core {
 namespace {
 
 // The likelihood takes the curve to be as rough as its penalty allows, and so smooths real curves
 // too little. A step aims at this many times the roughness that it finds.
-#define kCaution T(infl, 1.8)
+constexpr double kCaution = 1.8;
 // The plain step converges slowly from one side; this power of it halves the steps.
-#define kOverstep T(power, 1.6)
+constexpr double kOverstep = 1.6;
 constexpr double kLongestStep = 100.0;
 
 }  // namespace
 
-double stiffest(const CellData& data, const SplineBasis& basis, int order) {
-  const double range = (basis.knots.back() - basis.knots.front()) * basis.scale();
-  return kLongestStep * kLongestStep * data.weight * std::pow(range, 2 * order - 1);
+// A kernel of half-width h belongs to lambda = h^(2 order) times the weight per unit of x.
+double lambda_of_length(double weight, double length, int order) {
+  const double h = length / kKnotsPerLength;
+  double lambda = weight / kKnotsPerLength * h;
+  for (int k = 1; k < order; ++k) lambda *= h * h;
+  return lambda;
 }
 
-// A kernel of half-width h belongs to lambda = h^(2 order) times the weight per unit of x.
+double stiffest(const CellData& data, const SplineBasis& basis, int order) {
+  return kLongestStep * kLongestStep * data.weight * std::pow(scaled_range(basis), 2 * order - 1);
+}
+
 std::vector<double> lambda_for(const CellData& data, const SplineBasis& basis, const Detail& detail,
                                int order) {
   const std::vector<double>& edges = data.cells.edges();
@@ -44,10 +49,7 @@ std::vector<double> lambda_for(const CellData& data, const SplineBasis& basis, c
     const double length = detail.length[data.cells.index().locate(x)];
     const double weight = std::max(weight_before(x + length / 2) - weight_before(x - length / 2),
                                    kEpsilon * data.weight);
-    const double h = length * basis.scale() / kKnotsPerLength;
-    value = weight / kKnotsPerLength * h;
-    for (int k = 1; k < order; ++k) value *= h * h;
-    value = std::min(value, most);
+    value = std::min(most, lambda_of_length(weight, length * basis.scale(), order));
   }
   free_jumps(lambda, data, basis, detail.jumps);
   return lambda;
@@ -59,10 +61,14 @@ void free_jumps(std::vector<double>& lambda, const CellData& data, const SplineB
   const std::vector<double> places = penalty_places(basis, order);
   for (const Interval jump : jumps) {
     const std::size_t cell = data.cells.index().locate(jump.lower);
-    const double h = (jump.upper - jump.lower) * basis.scale() * T(jh, 0.02);
-    const double loose = data.factors.weight(cell * data.factors.width()) * T(jh, 0.02) * std::pow(h, 2 * order - 1);
-    auto j = static_cast<std::size_t>(std::upper_bound(places.begin(), places.end(), jump.lower) - places.begin());
-    for (; j < places.size() && places[j] < jump.upper && loose > 0.0; ++j) lambda[j] = std::min(lambda[j], loose);
+    const double weight = data.factors.weight(cell * data.factors.width());
+    const double length = (jump.upper - jump.lower) * basis.scale();
+    const double loose =
+        lambda_of_length(weight / (3 * kKnotsPerLength), length / (3 * kKnotsPerLength), order);
+    auto j = static_cast<std::size_t>(std::upper_bound(places.begin(), places.end(), jump.lower) -
+                                      places.begin());
+    for (; j < places.size() && places[j] < jump.upper && loose > 0.0; ++j)
+      lambda[j] = std::min(lambda[j], loose);
   }
 }
 

@@ -8,6 +8,13 @@
 
 namespace fastcurve::core {
 
+inline double scaled_range(const SplineBasis& basis) {
+  return (basis.knots.back() - basis.knots.front()) * basis.scale();
+}
+
+/// Under which rows of this total weight, over this length of scaled x, get about one polynomial.
+double lambda_of_length(double weight, double length, int order);
+
 /// Beyond this lambda, a penalty of this order leaves nothing free.
 double stiffest(const CellData& data, const SplineBasis& basis, int order);
 

@@ -6,11 +6,12 @@
 #include "linalg/rotate.hpp"
 #include "linalg/scaling.hpp"
 #include "models/spline/knots.hpp"
-#include "models/spline/tune.hpp"
 
 namespace fastcurve::core {
 namespace {
 
+// With this share of lambda, 95% bands hold the slopes and corners of known curves in over 90%.
+constexpr double kTrustInLambda = 0.125;
 // In powers of two, the range of a term of the normal equations that leaves room for their sums.
 constexpr double kWidestTerm = 830.0;
 
@@ -146,7 +147,7 @@ std::vector<Equation> from_local_penalty(const SplineBasis& basis, const CellDat
 
 std::vector<Equation> doubted_penalty(const SplineBasis& basis, PenaltyForm form,
                                       std::vector<Equation> rows) {
-  for (Equation& row : rows) row.weight *= T(dc, 0.125);
+  for (Equation& row : rows) row.weight *= kTrustInLambda;
   const std::vector<double>& knots = basis.knots;
   for (std::size_t c = 1; c + 1 < basis.cells() && form.by_rank; ++c) {
     const double beside = std::max(knots[c] - knots[c - 1], knots[c + 2] - knots[c + 1]);

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "linalg/scaling.hpp"
-#include "models/spline/tune.hpp"
 #include "ranks/select.hpp"
 
 namespace fastcurve::core {
@@ -11,6 +10,8 @@ namespace {
 
 // Noise-free data is resolved to this share of its variance: nine digits.
 constexpr double kResolved = 1e-18;
+// A series of so many distinct x needs one more unit of evidence for its correlation.
+constexpr double kShortSeries = 330.0;
 
 int variance_exponent(const CellUnits& units) {
   return units.weight_exponent - 2 * exponent_of(units.y_scale);
@@ -35,11 +36,18 @@ void excuse_lone_points(const CellData& data, Scatter& scatter) {
     const double square = std::pow(line.solve()[0], 2);
     const double nearest =
         std::min(std::abs(point.y - means[i - 1].y), std::abs(point.y - means[i + 1].y));
-    if (square < std::max(T(lr, 1.5) * line.leftover, T(ln, 9) * noise) ||
+    if (square < std::max(kClear / 6 * line.leftover, kClear * noise) ||
         square > 4 * nearest * nearest)
       continue;
-    scatter.level[point.cell] *= std::min(T(lg, 1) * square / noise, data.n * T(ln2, 0.5));
+    scatter.level[point.cell] *= std::min(square / noise, data.n / 2);
   }
+}
+
+/// In a short series, the curve's own detail passes for correlation more easily.
+FineNoise doubted(FineNoise fine, double n, NoiseMode mode) {
+  const double shortness = kShortSeries * fine.rows_per_x / n;
+  if (mode == NoiseMode::automatic && fine.evidence < shortness * shortness) fine.memory = {};
+  return fine;
 }
 
 void normalise(const CellData& data, std::vector<double>& level, double& variance) {
@@ -65,7 +73,9 @@ std::vector<CellMean> cell_means(const CellData& data) {
 }
 
 FineNoise noise_of(const SplineSource& source, const CellData& data, NoiseMode mode) {
-  if (source.in_memory != nullptr) return read_noise(Rows(*source.in_memory), source.survey, mode);
+  if (source.in_memory != nullptr) {
+    return doubted(read_noise(Rows(*source.in_memory), source.survey, mode), data.n, mode);
+  }
   if (mode == NoiseMode::automatic && source.weighting == Weighting::sigma) {
     mode = NoiseMode::independent;
   }
@@ -81,6 +91,7 @@ FineNoise noise_of(const SplineSource& source, const CellData& data, NoiseMode m
   rows.w = {means.w.data(), means.size()};
   FineNoise fine = read_noise(Rows(rows), mode);
   fine.rows_per_x = data.n / static_cast<double>(means.size());
+  fine = doubted(std::move(fine), data.n, mode);
   if (2 * within.size() > means.size()) {
     // Means that vary more than their cells' rows explain show noise that those rows share.
     const Wide inside = median(within.data(), within.size(), within.data());
@@ -108,8 +119,7 @@ Scatter::Scatter(const FineNoise& reading, const CellData& data, const CellUnits
     return static_cast<double>(ldexp(value, -variance_exponent(units)));
   };
   const double resolved = (kResolved * data.total + data.rounding) / data.n;
-  // Unless confirmed, the reading may be mostly signal.
-  variance = std::max(resolved, scaled(fine.variance) / (fine.confirmed ? 1.0 : T(unconf, 1)));
+  variance = std::max(resolved, scaled(fine.variance));
   untrimmed = std::max(variance, std::min(scaled(fine.untrimmed), 2.0 * variance));
   least = scaled(fine.least);
   for (std::size_t c = 0; c < level.size(); ++c) {
@@ -118,19 +128,19 @@ Scatter::Scatter(const FineNoise& reading, const CellData& data, const CellUnits
     if (rank < data.factors.width() && data.leftovers[c] == 0.0) n -= data.counts[c] - rank;
     if (fine.level) level[c] = std::pow((*fine.level)(data.place(c)), 2);
   }
-  if (fine.confirmed && T(lone, 1)) excuse_lone_points(data, *this);
+  if (fine.confirmed) excuse_lone_points(data, *this);
 }
 
 void Scatter::see_at(const CellData& data, const std::vector<double>& rows) {
   const bool remembers = fine.memory.kind != Memory::Kind::none;
   for (std::size_t c = 0; c < level.size() && remembers; ++c) {
-    level[c] *= fine.memory.inflation(T(rowsf, 1) * rows[c] / fine.rows_per_x);
+    level[c] *= fine.memory.inflation(rows[c] / fine.rows_per_x);
   }
   double seen = variance * fine.excess;
   normalise(data, level, seen);
   // The residuals of such noise shrink faster than it is followed, and so cannot measure it.
-  if (fine.confirmed && (remembers || fine.excess > T(exk, 1.0))) {
-    least = most = seen * T(known, 1);
+  if (fine.confirmed && (remembers || fine.excess > 1.0)) {
+    least = most = seen;
   } else {
     n = std::min(n, std::max(data.n / fine.excess, 1.0));
   }

@@ -10,7 +10,6 @@
 #include "models/spline/knots.hpp"
 #include "models/spline/penalty.hpp"
 #include "models/spline/smoothing.hpp"
-#include "models/spline/tune.hpp"
 #include "runtime/errors.hpp"
 
 namespace fastcurve::core {
@@ -18,6 +17,7 @@ namespace {
 
 // The search for detail starts from this many cells, and a round of it adds up to as many again.
 constexpr std::size_t kFirstCells = 1024;
+constexpr int kMostRounds = 6;
 // With this many, more would move the curve by under 1% of its error.
 constexpr double kKnotsPerEdf = 4.0;
 // A smaller share of a B-spline's sum of squares is what rounding leaves of a dependent column.
@@ -140,7 +140,8 @@ Choice choose_all(const SplineSource& source, const SplineOptions& options) {
     }
     Scatter scatter(noise, data, source.survey.units());
     const Detail detail = find_detail(data, scatter);
-    edges = given || round == 6 ? std::vector<double>() : finer_edges(source, data, detail);
+    edges =
+        given || round == kMostRounds ? std::vector<double>() : finer_edges(source, data, detail);
     if (edges.size() > data.cells.edges().size()) continue;
     std::vector<double> knots = given ? data.cells.edges() : knots_for(data, detail);
     scatter.see_at(data, detail.rows);
