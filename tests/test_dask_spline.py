@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import lfilter
 
 import fastcurve as fc
 from dask_cluster import client, cluster_client  # noqa: F401
@@ -32,8 +33,20 @@ def assert_same_spline(found, expected, x):
 def test_given_knots_give_the_local_fit(options, spread):
     given = {spread: np.linspace(0.01, 30, len(X))} if spread else {}
     parts = {name: lazy(values) for name, values in given.items()}
+    options = {**options, "noise": "independent"}  # other noise is read from other cells
     found = fit_spline(lazy(X), lazy(Y), knots=KNOTS, **options, **parts)
     assert_same_spline(found, fc.fit_spline(X, Y, knots=KNOTS, **options, **given), X[:50])
+
+
+@pytest.mark.parametrize("knots", [None, KNOTS])
+def test_correlated_noise_is_not_followed_and_widens_the_band(knots):
+    x = np.sort(X)
+    y = np.sin(6 * x) + lfilter([0.1], [1, -0.9], np.random.default_rng(1).normal(size=len(x)))
+    fit = fit_spline(lazy(x), lazy(y), knots=knots)
+    textbook = fc.fit_spline(x, y, knots=fit.knots, smoothing=fit.smoothing, noise="independent")
+    assert fit.edf < 20
+    widening = np.ptp(fit.confidence_band(0.5)) / np.ptp(textbook.confidence_band(0.5))
+    assert widening == pytest.approx(np.sqrt(1.9 / 0.1), rel=0.25)
 
 
 def test_tiny_and_empty_partitions_give_the_local_fit():
@@ -82,7 +95,12 @@ def test_one_pass_serves_unless_x_is_crowded(options, spread, passes, ordered):
     found = fit_spline(parts, lazy(y, 70_000), **options)
     assert len(reads) == 3 * passes
     same = {"knots": found.knots, "smoothing": found.smoothing, "degree": found.degree}
-    assert_same_spline(found, fc.fit_spline(x, y, **same), x[::5000])
+    local = fc.fit_spline(x, y, **same)
+    assert_allclose(found(x[::5000]), local(x[::5000]), atol=1e-8)
+    assert_allclose([found.rss, found.edf], [local.rss, local.edf], rtol=1e-9)
+    # Where the curve is too stiff, each reads the noise from cells of its own.
+    widths = [np.ptp(fit.confidence_band(x[::5000]), axis=0) for fit in (found, local)]
+    assert_allclose(*widths, rtol=0.15 if "edf" in options else 1e-6)
     assert found.rss == pytest.approx(fc.fit_spline(x, y, **options).rss, rel=1e-3)
 
 

@@ -247,7 +247,7 @@ Detail find_detail(const CellData& data, const Scatter& scatter) {
   // Faint detail everywhere pays for no split, but leaves more than the finest scales' noise. That
   // reading is the less sure, the heavier its tails.
   const FineNoise& fine = scatter.fine;
-  if (fine.known && fine.memory.kind == Memory::Kind::none) {
+  if (fine.known && fine.inflation(data.n) == 1.0) {
     const double tails = std::max(1.0, static_cast<double>(fine.untrimmed / fine.variance));
     const double doubt = kClearDeviations * std::sqrt(2.0 / fine.freedom);
     if (excess > (kNoiseMargin + doubt) * tails * tails) {

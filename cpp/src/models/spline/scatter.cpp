@@ -28,6 +28,11 @@ void excuse_lone_points(const CellData& data, Scatter& scatter) {
     const double noise = scatter.variance * scatter.level[point.cell] / point.weight;
     const double off = point.y - (means[i - 1].y + means[i + 1].y) / 2;
     if (off * off < kClear * noise || data.counts[point.cell] > 1.0) continue;
+    // The flanks of a peak lead up to it.
+    const double inner = (means[i - 1].y + means[i + 1].y) / 2;
+    const double lead =
+        inner - (means[i - 3].y + means[i - 2].y + means[i + 2].y + means[i + 3].y) / 4;
+    if (lead * off > 0.0 && lead * lead > kClear * 0.75 * noise) continue;
     Band line(2, 2);
     for (const std::size_t k : {i - 3, i - 2, i - 1, i + 1, i + 2, i + 3}) {
       const double t = (means[k].x - point.x) / (means[i + 2].x - means[i - 2].x);
@@ -76,13 +81,27 @@ FineNoise noise_of(const SplineSource& source, const CellData& data, NoiseMode m
   if (source.in_memory != nullptr) {
     return doubted(read_noise(Rows(*source.in_memory), source.survey, mode), data.n, mode);
   }
-  if (mode == NoiseMode::automatic && source.weighting == Weighting::sigma) {
-    mode = NoiseMode::independent;
-  }
+  const std::vector<double>& edges = data.cells.edges();
+  const double scale = unit_scale(edges.back() - edges.front());
   Points means;
   std::vector<double> within;
   for (const CellMean& mean : cell_means(data)) {
-    means.push_back(mean.x, mean.y, mean.weight);
+    const auto add = [&](double x, double y, double weight) {
+      const double line = data.offset + data.slope * ((x - edges.front()) * scale);
+      means.push_back(x, y + line, weight);
+    };
+    const double lower = edges[mean.cell];
+    const double width = edges[mean.cell + 1] - lower;
+    const double share = (mean.x - lower) / width;
+    if (mean.cell + 2 == edges.size() && data.rank(mean.cell) == 2 && share > 0.0 && share < 1.0) {
+      // With an edge at every x, the last cell holds both of its own.
+      const double rise = data.factors.target(mean.cell * data.factors.width() + 1) *
+                          (width * data.cells.scale(mean.cell));
+      add(lower, mean.y - share * rise, (1.0 - share) * mean.weight);
+      add(edges.back(), mean.y + (1.0 - share) * rise, share * mean.weight);
+    } else {
+      add(mean.x, mean.y, mean.weight);
+    }
     const double freedom = data.counts[mean.cell] - data.rank(mean.cell);
     if (freedom > data.factors.width()) within.push_back(data.leftovers[mean.cell] / freedom);
   }
@@ -96,8 +115,9 @@ FineNoise noise_of(const SplineSource& source, const CellData& data, NoiseMode m
     // Means that vary more than their cells' rows explain show noise that those rows share.
     const Wide inside = median(within.data(), within.size(), within.data());
     const auto ratio = static_cast<double>(fine.variance / inside);
-    // Unless it lasts into the next cell, it is shorter than one.
-    const bool possible = fine.memory.kind != Memory::Kind::none || 2 * ratio < fine.rows_per_x;
+    // Unless it lasts into the next cell, a cell's polynomial leaves some of it.
+    const bool possible =
+        fine.memory.kind != Memory::Kind::none || ratio < data.factors.width() * fine.rows_per_x;
     const bool shared = possible && fine.confirmed && mode != NoiseMode::independent &&
                         inside > 0.0 &&
                         ratio > 1.0 + kClearDeviations * std::sqrt(2.0 / fine.freedom);
@@ -106,9 +126,13 @@ FineNoise noise_of(const SplineSource& source, const CellData& data, NoiseMode m
     if (!shared) fine.memory = {};
     fine.known = true;
   }
+  if (mode == NoiseMode::automatic && source.weighting == Weighting::sigma) {
+    fine.memory = {};
+    fine.level = nullptr;
+  }
   const int exponent = variance_exponent(source.survey.units());
   fine.variance = ldexp(fine.variance, exponent);
-  fine.least = 0.0;  // means are not rounded
+  fine.least = fine.rows_per_x > 1.0 ? Wide(0.0) : ldexp(fine.least, exponent);  // of rows alone
   fine.untrimmed = ldexp(fine.untrimmed, exponent);
   return fine;
 }

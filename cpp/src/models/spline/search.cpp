@@ -93,8 +93,14 @@ std::vector<double> settled_knots(const SplineSource& source, const SplineOption
     return knots_within(std::move(knots), domain);
   }
   if (is_local(options)) {
-    std::vector<double> few = quantiles_of(source, kFewKnots + 1);
-    return knots_within(few.size() <= kFewKnots ? few : options.smoothing->local->x, domain);
+    std::vector<double> knots = quantiles_of(source, kFewKnots + 1);
+    if (knots.size() <= kFewKnots) return knots_within(std::move(knots), domain);
+    // The places of its lambdas lie between the knots that it was made for, so take twice as many.
+    knots = options.smoothing->local->x;
+    for (std::size_t i = knots.size(); --i > 0 && knots.size() < kMostKnots;) {
+      knots.push_back(knots[i - 1] / 2 + knots[i] / 2);
+    }
+    return knots_within(std::move(knots), domain);
   }
   const double edf = options.edf
                          ? *options.edf
