@@ -24,6 +24,9 @@ endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(warnings -Wall -Wextra -Wpedantic)
+  if(CMAKE_CXX_COMPILER_ID MATCHES Clang)  # hot loops join conditions by &, which cannot branch
+    list(APPEND warnings -Wno-bitwise-instead-of-logical -Wno-bitwise-conditional-parentheses)
+  endif()
 else()
   set(warnings -w)  # the caller's warning flags are meant for the caller's code
 endif()
