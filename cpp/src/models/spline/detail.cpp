@@ -186,14 +186,17 @@ std::vector<double> hidden_squares(const CellData& data, const Scatter& scatter)
 /// them, where the trees too found detail.
 void find_jumps(const CellData& data, const Scatter& scatter, Detail& detail) {
   const std::vector<CellMean> means = cell_means(data);
+  const double most_variance =
+      scatter.variance *
+      (1.0 + kClearDeviations * std::sqrt(2.0 / std::max(1.0, scatter.fine.freedom)));
   const auto rise = [&](std::size_t to) { return std::abs(means[to].y - means[to - 1].y); };
   for (std::size_t i = 2; i + 1 < means.size(); ++i) {
     double beside = std::max(rise(i - 1), rise(i + 1));
     if (i > 2 && i + 2 < means.size()) beside = std::max({beside, rise(i - 2), rise(i + 2)});
     const CellMean& from = means[i - 1];
     const CellMean& to = means[i];
-    const double variance = scatter.variance * (scatter.level[from.cell] / from.weight +
-                                                scatter.level[to.cell] / to.weight);
+    const double variance = most_variance * (scatter.level[from.cell] / from.weight +
+                                             scatter.level[to.cell] / to.weight);
     if (rise(i) * rise(i) > kClearDeviations * kClearDeviations * variance &&
         rise(i) > 2 * beside && data.is_point(from.cell) && data.is_point(to.cell) &&
         detail.rows[from.cell] <=
