@@ -160,14 +160,17 @@ Choice choose_smoothing(const SplineSource& source, CellData data, std::vector<d
     contest.enter_adapted(contest.everywhere(smoothing.value), kWidestWindow, 0.0, false);
     // On few rows, the likelihood may be greatest for a curve through them all.
     contest.enter_as_it_is(contest.everywhere(stiffest(data, basis, order)), kChargePerWindow);
+    // These start with every jump let loose, and the place of a doubtful one was picked from n.
+    const auto doubtful = static_cast<double>(detail.jumps.size() - detail.clear_jumps.size());
+    const double for_jumps = 2 * doubtful * std::log(data.n);
     if (detail.is_uneven) {
       contest.enter_adapted(lambda_for(data, basis, detail, order), kWidestWindow / 2,
-                            kChargePerForm, false);
+                            kChargePerForm + for_jumps, false);
     }
     if (order > 1 && !detail.jumps.empty()) {
       contest.take_form({1});
       contest.enter_adapted(lambda_for(data, basis, detail, 1), kWidestWindow / 2,
-                            2 * kChargePerForm, false);
+                            2 * kChargePerForm + for_jumps, false);
     }
     if (basis.degree >= 3) {
       contest.take_form({3});
