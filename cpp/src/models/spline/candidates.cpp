@@ -72,7 +72,7 @@ class Contest {
     if (start_too) enter_as_it_is(lambda, charge);
     free_jumps(lambda, data_, problem_.basis(), detail_.clear_jumps);
     Trial trial = judged(lambda);
-    for (; window >= kNarrowestWindow; window /= 2) {
+    while (window >= kNarrowestWindow) {
       for (int step = 0; step < 2; ++step) {
         if (!std::isfinite(trial.edf + trial.rss) || trial.edf + 1.0 > scatter_.n) return;
         adapt(lambda, trial, criterion_, window, most);
@@ -81,6 +81,7 @@ class Contest {
       if (trial.edf > kMostEdfShare * scatter_.n && scatter_.least < scatter_.most) return;
       const double windows = (trial.edf - form_.order) / window;
       enter(lambda, trial, charge + kChargePerWindow * std::max(0.0, windows - 1.0));
+      window /= 2;
     }
   }
 
@@ -91,7 +92,9 @@ class Contest {
     const double most = kMostEdfShare * static_cast<double>(problem_.data().rank());
     const double first_bend =
         lambda_of_length(data_.weight, scaled_range(problem_.basis()), form_.order);
-    for (lambda = std::min(lambda, first_bend) * std::pow(rung, 4); lambda > 0.0; lambda *= rung) {
+    lambda = std::min(lambda, first_bend) * std::pow(rung, 3);
+    while (lambda > 0.0) {
+      lambda *= rung;
       Trial trial = tried(everywhere(lambda));
       if (!(trial.edf < most)) return;
       enter(everywhere(lambda), trial, kChargePerForm);

@@ -92,21 +92,21 @@ std::vector<double> settled_knots(const SplineSource& source, const SplineOption
     if (knots.size() == count) knots = {knots.begin() + 1, knots.end() - 1};  // a sample's ends
     return knots_within(std::move(knots), domain);
   }
+  const Smoothing smoothing = options.smoothing.value_or(0.0);
   if (is_local(options)) {
     std::vector<double> knots = quantiles_of(source, kFewKnots + 1);
     if (knots.size() <= kFewKnots) return knots_within(std::move(knots), domain);
     // The places of its lambdas lie between the knots that it was made for, so take twice as many.
-    knots = options.smoothing->local->x;
+    knots = smoothing.local->x;
     for (std::size_t i = knots.size(); --i > 0 && knots.size() < kMostKnots;) {
       knots.push_back(knots[i - 1] / 2 + knots[i] / 2);
     }
     return knots_within(std::move(knots), domain);
   }
-  const double edf = options.edf
-                         ? *options.edf
-                         : most_edf(source, *options.smoothing, penalty_order(options.degree));
+  const double edf =
+      options.edf ? *options.edf : most_edf(source, smoothing, penalty_order(options.degree));
   return spread_knots(source, static_cast<std::size_t>(std::clamp<double>(
-                                  kKnotsPerEdf * edf, kFewKnots + 1, kMostKnots / 2)));
+                                  kKnotsPerEdf * edf, kFewKnots + 1, kMostKnots / 2.0)));
 }
 
 /// The edges, with those cells cut up that may hide detail. Empty if there is no more to be had.
