@@ -176,7 +176,7 @@ def test_files_of_every_format_version_open_whole(path):
     if path.stem == "batch":
         pytest.importorskip("numpy", "2")  # whose arrays it holds
     loaded = (fc.from_json if path.suffix == ".json" else pickle.loads)(path.read_bytes())
-    if path.suffix == ".json" and path.parent.name == "v1":
+    if path.suffix == ".json":
         saved = json.loads(path.read_text())
         del saved["version"], saved["checksum"]
         assert_keeps(json.loads(loaded.to_json()), saved)
