@@ -4,6 +4,7 @@ import copy
 import gc
 import pickle
 import weakref
+from functools import partial
 
 import numpy as np
 import pytest
@@ -20,6 +21,10 @@ W = np.random.default_rng(1).uniform(0.5, 2, len(X))
 GRID = np.linspace(0.5, 9.5, 19)
 seeds = st.integers(0, 10**6)
 few = settings(max_examples=12)
+
+
+def is_increasing(fitter):
+    return "shape" in getattr(fitter, "keywords", {})
 
 
 @pytest.fixture(scope="session")
@@ -98,6 +103,8 @@ def test_solve_and_inverse_undo_the_fit(fit):
 
 
 def test_a_curve_that_turns_has_two_roots_and_no_inverse(fitter):
+    if is_increasing(fitter):
+        fitter = partial(fitter, shape="convex")
     own = {"model": "a + b * (x - c)**2"} if "model" in getattr(fitter, "keywords", {}) else {}
     fit = fitter(X, (X - 5) ** 2, **own)
     assert_allclose(fit.solve(9), [2, 8], atol=0.2)
@@ -160,7 +167,8 @@ def test_row_order_does_not_matter(fitter, seed):
 def test_shifting_and_scaling_move_the_curve_along(fitter, seed, x_shift, y_shift, x_unit, y_unit):
     x, y = rising_data(80, seed)
     x = np.round(x * 1024) / 1024  # so that the shift is exact
-    fit, moved = fitter(x, y), fitter((x + x_shift) * x_unit, (y + y_shift) * y_unit)
+    mirrored = {"shape": "decreasing"} if y_unit < 0 and is_increasing(fitter) else {}
+    fit, moved = fitter(x, y), fitter((x + x_shift) * x_unit, (y + y_shift) * y_unit, **mirrored)
     assert_allclose(moved((GRID + x_shift) * x_unit) / y_unit - y_shift, fit(GRID), rtol=1e-6)
     assert_allclose(moved.residual_std / abs(y_unit), fit.residual_std, rtol=1e-5)
 

@@ -6,9 +6,10 @@
 
 namespace {
 
-const Eigen::VectorXd x = Eigen::VectorXd::LinSpaced(45, 0.0, 11.0);
+Eigen::VectorXd places() { return Eigen::VectorXd::LinSpaced(45, 0.0, 11.0); }
 
 void test_decay() {
+  const Eigen::VectorXd x = places();
   const Eigen::VectorXd y = 3.0 * (-x.array() / 2.0).exp() + 1.0;
   const fastcurve::FormulaFit fit = fastcurve::fit_model(x, y, "a * exp(-x / tau) + c");
   check(fit.coef().isApprox(Eigen::Vector3d(3.0, 2.0, 1.0), 1e-10), "a decay needs no start");
@@ -19,6 +20,7 @@ void test_decay() {
 }
 
 void test_options() {
+  const Eigen::VectorXd x = places();
   const Eigen::VectorXd y = 2.0 * (-0.5 * (x.array() - 4.0).square()).exp() - 0.1;
   fastcurve::FormulaOptions options;
   options.bounds["offset"] = {0.0, HUGE_VAL};
@@ -35,6 +37,7 @@ void test_options() {
 
 // Under the sanitizers, this is the fuzzer of the parser, the search and the calculus.
 void test_any_text() {
+  const Eigen::VectorXd x = places();
   const char* const operands[] = {"x", "a", "b", "c", "2", "0", "1e300", "\xCE\xB1", "-x"};
   const char* const joints[] = {"+", "-", "*", "/", "**", "^"};
   const char* const wrappers[] = {"(",    "exp(",  "log(", "sin(",       "tan(",
@@ -66,7 +69,7 @@ void test_any_text() {
 
 }  // namespace
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): an exception fails the test
   test_decay();
   test_options();
   test_any_text();

@@ -59,9 +59,8 @@ std::shared_ptr<const Curve> fine_level(const Places& places, const BlockMeans& 
   // finest, it does not, and that stretch is taken to be as the quieter ones are.
   const std::vector<double> coarser = third_differences(blocks.joined(1, 1), 2).squares;
   if (coarser.size() < count) return nullptr;
-  std::vector<double> rises;
-  for (std::size_t j = 0; j < count; ++j)
-    rises.push_back(std::log(variance_of(coarser, j)) - logs[j]);
+  std::vector<double> rises(count);
+  for (std::size_t j = 0; j < count; ++j) rises[j] = std::log(variance_of(coarser, j)) - logs[j];
   std::vector<double> telling;  // a stretch without noise has no proportion
   for (std::size_t j = 0; j < count; ++j) {
     if (readings[j].square > least) telling.push_back(rises[j]);

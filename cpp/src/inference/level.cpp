@@ -141,9 +141,10 @@ NoiseLevel fit_level(const std::vector<LevelReading>& readings, Interval domain)
   const std::size_t count = bins.x.size();
   LogLevel best = step_logs(bins);
   const double typical = bins.precision[count / 2];
-  const double stiffest = std::pow(static_cast<double>(count), 4);
-  for (double ratio = stiffest; count > 2 && ratio > 0.01; ratio /= kPenaltyStep) {
+  double ratio = std::pow(static_cast<double>(count), 4);
+  while (count > 2 && ratio > 0.01) {
     LogLevel smooth = smooth_logs(bins, ratio * typical);
+    ratio /= kPenaltyStep;
     if (smooth.cost < best.cost) best = std::move(smooth);
   }
 

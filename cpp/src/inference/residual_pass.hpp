@@ -48,7 +48,7 @@ class ResidualPass {
   };
   /// For rows with x in this range.
   Part part_for(Interval x) const;
-  void add(Part& part, const simd::Tile& tile, std::size_t first_row) const;
+  void add(Part& part, const simd::Tile& raw, std::size_t first_row) const;
   ResidualCells total(const std::vector<Part>& parts) const;
 
  private:

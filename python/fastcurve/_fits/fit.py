@@ -15,7 +15,7 @@ from .forms import curve_from_state
 
 
 class Fit(Curve, Summarised):
-    """A curve fitted to data. It keeps no copy of the data and no reference to it."""
+    """A curve fitted to data. It keeps no reference to the data, and saves none of it."""
 
     __slots__ = ("_fit",)
 

@@ -53,7 +53,8 @@ struct Uncertainty {
   NoiseModel noise = {};
 };
 
-/// Immutable, and cheap to copy. It keeps no copy of the data and no reference to it.
+/// Immutable, and cheap to copy. It keeps no reference to the data, though it may hold a copy of a
+/// few thousand rows until its uncertainty is first needed.
 class Fit {
  public:
   /// `uncertainty` is called once, when first needed. Without it the fit has no bands.

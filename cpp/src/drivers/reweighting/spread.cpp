@@ -84,7 +84,7 @@ double rough_noise(const OrderedRows& rows) {
 
 bool find_local_scale(const OrderedRows& rows, const double* curve, double* scale) {
   const std::size_t n = rows.size();
-  const auto blocks = static_cast<std::size_t>(std::cbrt(static_cast<double>(n)) + 0.5);
+  const auto blocks = static_cast<std::size_t>(std::round(std::cbrt(static_cast<double>(n))));
   const std::size_t most = std::max<std::size_t>(64, 2 * kMostScaleRows / blocks);
   std::vector<double> levels(blocks);
   std::vector<double> sizes;

@@ -105,6 +105,7 @@ Tally reweigh(OrderedRows& rows, const Fit& fit, const Robustness& rule, bool ma
 
 void Fit::find_outliers(const Data& data, bool* is_outlier) const {
   if (!reweighting_.robustness) throw std::logic_error("only a robust fit has outliers");
+  const Robustness& rule = *reweighting_.robustness;
   require_weighting(data.weighting, "telling outliers needs the same");
   const Rows rows(data);
   // Against an estimated scale, a known sigma is the weight (scale / sigma)^2.
@@ -112,7 +113,6 @@ void Fit::find_outliers(const Data& data, bool* is_outlier) const {
       data.weighting == Weighting::sigma && statistics_.weighting != Weighting::sigma;
   const double unit =
       power_of_two(rows.weight_exponent() / 2) * (relative ? statistics_.residual_std : 1.0);
-  const Robustness& rule = *robustness();
   for_each_run(rows.size(), 3.0, [&](std::size_t begin, std::size_t end) {
     Points space;
     rows.for_each_tile(begin, end, [&](const simd::Tile& tile, std::size_t first_row) {
