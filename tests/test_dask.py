@@ -122,10 +122,11 @@ def test_a_partition_is_made_in_the_task_that_summarises_it():
     assert_allclose(fit.coef, np.polyfit(x.compute(), y.compute(), 1)[::-1])
 
 
-def test_what_travels_is_small():
-    fitting = fc.CurveFitting(3)
+@pytest.mark.parametrize(("noise", "most"), [("independent", 2000), ("auto", 128_000)])
+def test_what_travels_is_small(noise, most):
+    fitting = fc.CurveFitting(3, noise=noise)
     fitting.add(X, Y)
-    assert len(pickle.dumps(fitting)) < 2000
+    assert len(pickle.dumps(fitting)) < most
 
 
 def never(block):

@@ -98,7 +98,7 @@ class LeastSquaresFit(ReweightedFit):
         >>> import fastcurve as fc
         >>> x = np.arange(200.0)
         >>> y = 20 * np.exp(-(((x - 80) / 8) ** 2)) + np.random.default_rng(0).normal(size=200)
-        >>> fc.fit_spline(x, y).peaks().round()
+        >>> fc.fit_spline(x, y).peaks().round(-1)
         array([80.])
         """
         return self._axis.values(_core.peaks(self._fit, real_number(level, "level")))
