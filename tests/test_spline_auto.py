@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.interpolate import make_smoothing_spline
 from scipy.optimize import minimize_scalar
+from scipy.signal import lfilter
 
 import fastcurve as fc
 from spline_twin import DenseSpline, wavy
@@ -286,3 +287,14 @@ def test_any_points_fit_no_worse_than_a_constant(rows, degree):
 )
 def test_classic_data_gets_a_moderate_edf(reference, name, least, most):
     assert least < fc.fit_spline(*reference(f"real/{name}")).edf < most
+
+
+def test_bands_hold_where_a_short_series_leaves_correlation_in_doubt():
+    x, covered = np.linspace(0, 1, 120), []
+    for seed in range(150):
+        noise = lfilter([0.24], [1, -0.6], np.random.default_rng(seed).normal(size=170))[50:]
+        fit = fc.fit_spline(x, np.sin(6 * x) + noise)
+        lower, upper = fit.confidence_band(x)
+        covered.append((lower < np.sin(6 * x)) & (np.sin(6 * x) < upper))
+    assert np.mean(covered) > 0.85  # the textbook's bands cover two thirds
+    assert fc.from_json(fit.to_json()).confidence_band(0.5) == fit.confidence_band(0.5)

@@ -43,6 +43,8 @@ struct FineNoise {
   Memory memory;
   /// By how much it beats independent noise, in units of chi-squared: just above 0 if only barely.
   double evidence = 0.0;
+  /// A memory that is too doubtful to smooth by, but that errors should allow for.
+  Memory suspected;
   double rows_per_x = 1.0;
   /// The part of `inflation` that holds at any scale: from identical rows, from noise that the rows
   /// at one x share, and from weights that do not describe the noise.

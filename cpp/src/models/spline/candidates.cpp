@@ -196,7 +196,8 @@ Choice choose_smoothing(const SplineSource& source, CellData data, std::vector<d
                                         : plain_penalty(basis));
     SplineSolution solution = problem.solve(smoothing.local ? 1.0 : smoothing.value);
     if (!rounding_of(data, problem, solution)) continue;
-    return {std::move(data), std::move(problem), std::move(solution), std::move(smoothing)};
+    return {std::move(data), std::move(problem), std::move(solution), std::move(smoothing),
+            scatter.fine};
   }
   refuse_as_lost();
 }

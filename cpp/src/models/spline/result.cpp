@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "inference/level.hpp"
 #include "inference/statistics.hpp"
 #include "models/spline/penalty.hpp"
 #include "models/spline/rounding.hpp"
@@ -11,6 +12,30 @@
 
 namespace fastcurve::core {
 namespace {
+
+/// A curve that has followed correlated noise leaves no trace of it in the residuals, so its errors
+/// come from the noise as it was read before the fit.
+Fit with_suspected_noise(const Fit& fit, const FineNoise& fine) {
+  const Statistics& statistics = fit.statistics();
+  const double places = static_cast<double>(statistics.n) / fine.rows_per_x;
+  const auto ratio = static_cast<double>(sqrt(fine.variance) / statistics.residual_std);
+  if (!(statistics.residual_std > 0.0 && ratio < HUGE_VAL)) return fit;
+  const double scale = std::max(1.0, ratio);
+  const auto level = fine.level ? fine.level : held_line({fit.curve()->domain().lower}, {1.0});
+  NoiseModel noise;
+  noise.correlation = fine.suspected.inflation(2.0) - 1.0;
+  noise.uneven = fine.level != nullptr;
+  noise.level = scaled_line(*level, scale);
+  const double inflation =
+      fine.excess * fine.suspected.inflation(std::max(1.0, places / statistics.edf));
+  noise.gain = scaled_line(*level, scale * std::sqrt(inflation));
+  noise.freedom = std::max(1.0, places / fine.suspected.inflation(places));
+  return fit.settled([fit, noise] {
+    Uncertainty result = fit.uncertainty();
+    result.noise = noise;
+    return result;
+  });
+}
 
 /// With the line put back, and in the units of y.
 Pieces restored(Pieces pieces, const SplineBasis& basis, const CellData& data,
@@ -100,6 +125,11 @@ SplineFit make_fit(const SplineSource& source, Choice choice, const SplineOption
   Fit fit(curve, statistics, [basis, band = std::move(solution.combined), units] {
     return uncertainty_of(basis, band, units.weight_exponent);
   });
+  const bool suspected = choice.noise.suspected.kind != Memory::Kind::none;
+  if (suspected && !choice.noise.ignores_weights && source.weighting != Weighting::sigma &&
+      source.in_memory != nullptr) {
+    fit = with_suspected_noise(fit, choice.noise);
+  }
   return {std::move(fit), basis.knots, coef_of(basis, solution.coef, data, units),
           std::move(choice.smoothing), options.bounds};
 }

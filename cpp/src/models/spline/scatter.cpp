@@ -1,6 +1,7 @@
 #include "models/spline/scatter.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "linalg/scaling.hpp"
 #include "ranks/select.hpp"
@@ -48,10 +49,13 @@ void excuse_lone_points(const CellData& data, Scatter& scatter) {
   }
 }
 
-/// In a short series, the curve's own detail passes for correlation more easily.
+/// A short series cannot tell correlation from the curve's own detail. Unless the evidence is
+/// strong, the curve then follows the data, which predicts better in either case.
 FineNoise doubted(FineNoise fine, double n, NoiseMode mode) {
   const double shortness = kShortSeries * fine.rows_per_x / n;
-  if (mode == NoiseMode::automatic && fine.evidence < shortness * shortness) fine.memory = {};
+  if (mode == NoiseMode::automatic && fine.evidence < shortness * shortness) {
+    fine.suspected = std::exchange(fine.memory, {});
+  }
   return fine;
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "fastcurve/core/spline.hpp"
+#include "inference/fine_noise.hpp"
 #include "models/spline/problem.hpp"
 
 namespace fastcurve::core {
@@ -43,7 +44,8 @@ struct Choice {
   CellData data;
   SplineProblem problem;
   SplineSolution solution;
-  Smoothing smoothing;  // in the caller's units
+  Smoothing smoothing;   // in the caller's units
+  FineNoise noise = {};  // as read for an automatic choice
 };
 
 /// With the knots and the smoothing of the step's previous fit, unless it selects.
