@@ -1,8 +1,9 @@
 // Summing residuals by cell: in registers while x stays in one cell, and row by row elsewhere.
 #pragma once
 
-#if defined(__AVX2__) && FASTCURVE_LANES > 1
+#if defined(__AVX2__) && FASTCURVE_LANES == 4
 #include <immintrin.h>
+#define FASTCURVE_SCATTER_IN_FOURS
 #endif
 
 #include "inference/noise_kernels.hpp"
@@ -81,35 +82,25 @@ bool add_to_one_cell(const Tile& tile, const double* fitted, std::size_t begin, 
   return true;
 }
 
-FASTCURVE_INLINE void add_plain_rows(const double* u, const double* r, const std::int32_t* offset,
-                                     std::size_t count, double* records) {
-#if defined(__AVX2__) && FASTCURVE_LANES > 1
-  const std::size_t done = count - count % 4;
-  // Four rows become four records by a transposition.
-  for (std::size_t i = 0; i < done; i += 4) {
-    const __m256d residual = _mm256_loadu_pd(r + i);
-    const __m256d place = _mm256_loadu_pd(u + i);
-    const __m256d square = residual * residual;
-    const __m256d one = _mm256_set1_pd(1.0);
-    const __m256d heads[2] = {_mm256_unpacklo_pd(place, residual),
-                              _mm256_unpackhi_pd(place, residual)};
-    const __m256d tails[2] = {_mm256_unpacklo_pd(square, one), _mm256_unpackhi_pd(square, one)};
-    const auto add = [&](std::size_t row, __m256d terms) {
-      double* record = records + offset[row];
-      _mm256_storeu_pd(record, _mm256_loadu_pd(record) + terms);
-    };
-    for (std::size_t k = 0; k < 2; ++k) {
-      add(i + k, _mm256_insertf128_pd(heads[k], _mm256_castpd256_pd128(tails[k]), 1));
-      add(i + k + 2, _mm256_permute2f128_pd(heads[k], tails[k], 0x31));
+/// Adds the four terms of each of the first `count` lanes to the record at that lane's offset.
+FASTCURVE_INLINE void add_by_lane(Vec a, Vec b, Vec c, Vec d, const std::int32_t* offset,
+                                  std::size_t count, double* records) {
+#ifdef FASTCURVE_SCATTER_IN_FOURS
+  if (count >= kLanes) {  // four rows become four records by a transposition
+    const __m256d heads[2] = {_mm256_unpacklo_pd(a, b), _mm256_unpackhi_pd(a, b)};
+    const __m256d tails[2] = {_mm256_unpacklo_pd(c, d), _mm256_unpackhi_pd(c, d)};
+    for (int k = 0; k < 2; ++k) {
+      double* low = records + offset[k];
+      store(low, load(low) + _mm256_insertf128_pd(heads[k], _mm256_castpd256_pd128(tails[k]), 1));
+      double* high = records + offset[k + 2];
+      store(high, load(high) + _mm256_permute2f128_pd(heads[k], tails[k], 0x31));
     }
+    return;
   }
-#else
-  const std::size_t done = 0;
 #endif
-  for (std::size_t left = count - done; left > 0; --left) {
-    const std::size_t i = count - left;
-    const double terms[kPlainRecord] = {u[i], r[i], r[i] * r[i], 1.0};
-    for (std::size_t k = 0; k < kPlainRecord; ++k) records[offset[i] + k] += terms[k];
+  for (int l = 0; l < kLanes && static_cast<std::size_t>(l) < count; ++l) {
+    const double terms[4] = {lane(a, l), lane(b, l), lane(c, l), lane(d, l)};
+    for (int k = 0; k < 4; ++k) records[offset[l] + k] += terms[k];
   }
 }
 
@@ -118,46 +109,46 @@ template <bool Weighted, int Degree>
 FASTCURVE_INLINE void add_to_any_cells(const Tile& tile, const double* fitted, std::size_t begin,
                                        std::size_t count, const std::uint32_t* cells,
                                        const ScatterTask& task, double* records, Vec& stray) {
-  double u[kScatterBlock];
-  double r[kScatterBlock];
-  double position[kScatterBlock];
+  constexpr std::int32_t kStride = Weighted ? kWeightedRecord : kPlainRecord;
+  const auto first = static_cast<std::int32_t>(task.first);
+  const Vec last = splat(task.last + (1.0 - 0x1p-30));
   std::int32_t offset[kScatterBlock];
   for (std::size_t i = 0; i < kScatterBlock; i += kLanes) {
     prefetch_ahead(tile.x + begin + i);
-    prefetch_ahead(tile.y + begin + i);
-    Vec place;
-    Vec residual;
-    read_rows<Degree>(tile, fitted, begin + i, task, place, residual);
-    store(u + i, place);
-    store(r + i, residual);
     const Vec wanted = (load(tile.x + begin + i) - task.start) * task.per_unit;
-    const Vec kept = min(max(wanted, splat(task.first)), splat(task.last + (1.0 - 0x1p-30)));
+    const Vec kept = min(max(wanted, splat(task.first)), last);
     stray += (wanted - kept) * (wanted - kept);
-    store(position + i, kept);
+#ifdef FASTCURVE_SCATTER_IN_FOURS
+    const __m128i cell = _mm_sub_epi32(_mm256_cvttpd_epi32(kept), _mm_set1_epi32(first));
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(offset + i),
+                     _mm_mullo_epi32(cell, _mm_set1_epi32(kStride)));
+#else
+    for (int l = 0; l < kLanes; ++l)
+      offset[i + l] = (static_cast<std::int32_t>(lane(kept, l)) - first) * kStride;
+#endif
   }
-  constexpr std::int32_t kStride = Weighted ? kWeightedRecord : kPlainRecord;
-  const auto first = static_cast<std::int32_t>(task.first);
-  for (std::size_t i = 0; i < kScatterBlock; ++i)
-    offset[i] = (static_cast<std::int32_t>(position[i]) - first) * kStride;
   for (std::size_t i = 0; cells != nullptr && i < count; ++i)
     offset[i] = static_cast<std::int32_t>(cells[i]) * kStride;
-  if constexpr (!Weighted) {
-    add_plain_rows(u, r, offset, count, records);
-  } else {
-    for (std::size_t i = 0; i < count; ++i) {
-      const double w = tile.w[begin + i] * task.w_scale;
-      const double root = sqrt(w);
-      const double size = fabs(r[i]);
-      const double terms[9] = {w * u[i], w * r[i], w * r[i] * r[i], 1.0,     w,
-                               w * w,    root,     root * size,     w * size};
-      for (int k = 0; k < 9; ++k) records[offset[i] + k] += terms[k];
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    prefetch_ahead(tile.y + begin + i);
+    Vec u;
+    Vec r;
+    read_rows<Degree>(tile, fitted, begin + i, task, u, r);
+    if constexpr (Weighted) {
+      const Vec w = load(tile.w + begin + i) * task.w_scale;
+      const Vec root = square_root(w);
+      add_by_lane(w * u, w * r, w * r * r, splat(1.0), offset + i, count - i, records);
+      add_by_lane(w, w * w, root, root * magnitude(r), offset + i, count - i, records + 4);
+      add_by_lane(w * magnitude(r), Vec{}, Vec{}, Vec{}, offset + i, count - i, records + 8);
+    } else {
+      add_by_lane(u, r, r * r, splat(1.0), offset + i, count - i, records);
     }
   }
 }
 
 template <bool Weighted, int Degree>
 bool scatter_rows(const Tile tile, const double* fitted, const std::uint32_t* cells,
-                  const ScatterTask& task, double* __restrict records) {
+                  const ScatterTask task, double* __restrict records) {
   constexpr std::size_t kStride = Weighted ? kWeightedRecord : kPlainRecord;
   const std::size_t whole = tile.n - tile.n % kScatterBlock;
   Vec stray{};
