@@ -48,7 +48,9 @@ def test_pvalues_are_normal_under_sigma_and_undefined_without_freedom():
 def test_students_tail_keeps_its_digits(freedom):
     t = np.array([0, 1e-8, -0.3, 1, 2, -5, 30, np.inf, np.nan])
     found = fc._core.two_sided_p(t, np.full_like(t, freedom))
-    assert_allclose(found, 2 * stats.t.sf(abs(t), freedom), rtol=1e-9)
+    # With one degree of freedom, SciPy 1.17 keeps only 8 digits near zero.
+    tail = stats.cauchy.sf(abs(t)) if freedom == 1 else stats.t.sf(abs(t), freedom)
+    assert_allclose(found, 2 * tail, rtol=1e-9)
 
 
 def test_a_regression_splines_slope_band_equals_the_dense_one():
