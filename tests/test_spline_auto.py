@@ -298,3 +298,21 @@ def test_bands_hold_where_a_short_series_leaves_correlation_in_doubt():
         covered.append((lower < np.sin(6 * x)) & (np.sin(6 * x) < upper))
     assert np.mean(covered) > 0.85  # the textbook's bands cover two thirds
     assert fc.from_json(fit.to_json()).confidence_band(0.5) == fit.confidence_band(0.5)
+
+
+@pytest.mark.parametrize("share", [0.01, 0.03, 0.1])
+@pytest.mark.parametrize("n", [3000, 30000])
+def test_spikes_all_along_x_are_noise(n, share):
+    rng = np.random.default_rng(n)
+    x = rng.uniform(0, 1, n)
+    noise = rng.normal(0, 0.1, n) + (rng.random(n) < share) * rng.uniform(3, 10, n)
+    error = fc.fit_spline(x, np.sin(6 * x) + noise)(x) - np.sin(6 * x)
+    # What least squares with 20 coefficients, which is ample, would leave.
+    assert error.std() < noise.std() * np.sqrt(20 / n)
+
+
+def test_narrow_peaks_all_along_x_are_signal():
+    x = np.linspace(0, 1, 3000)
+    truth = 5 * np.exp(-0.5 * ((x[:, None] - np.linspace(0.03, 0.97, 24)) * 3000 / 1.5) ** 2).sum(1)
+    y = truth + np.random.default_rng(0).normal(0, 0.1, len(x))
+    assert np.std(fc.fit_spline(x, y)(x) - truth) < 0.1

@@ -3,6 +3,7 @@
 #include "inference/fine_noise.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "inference/differences.hpp"
@@ -11,6 +12,7 @@
 #include "inference/places.hpp"
 #include "inference/scales.hpp"
 #include "linalg/scaling.hpp"
+#include "ranks/select.hpp"
 #include "simd/kernels/noise_gate.hpp"
 
 namespace fastcurve::core {
@@ -50,6 +52,24 @@ std::vector<ScaleVariance> variances_by_scale(BlockMeans blocks, const std::vect
     if (found.squares.size() < kLeastDifferences) return scales;
     scales.push_back(scale_of(found.squares, 1.25 * kDifferenceOverlap));
   }
+}
+
+/// What trimming removes is noise too if it is most of the variance along most of x, and averages
+/// out in longer blocks, where jumps and peaks would grow. Returns FineNoise::spike.
+double usual_spike(const std::vector<double>& finest, const std::vector<ScaleVariance>& scales) {
+  constexpr std::size_t kStretches = 8;
+  constexpr double kShareOfSpike = 9.0 / 20.0;  // of its square, in its largest third difference
+  if (scales.size() < 3 || scales[2].untrimmed > 2.0 * scales[0].untrimmed) return 0.0;
+  std::array<double, kStretches> sums{};
+  std::array<double, kStretches> largest{};
+  for (std::size_t i = 0; i < finest.size(); ++i) {
+    const std::size_t stretch = i * kStretches / finest.size();
+    sums[stretch] += finest[i];
+    largest[stretch] = std::max(largest[stretch], finest[i]);
+  }
+  const double trimmed = scales[0].variance * static_cast<double>(finest.size()) / kStretches;
+  if (median(sums.data(), kStretches, sums.data()) < 2.0 * trimmed) return 0.0;
+  return median(largest.data(), kStretches, largest.data()) / kShareOfSpike / scales[0].untrimmed;
 }
 
 /// The places in a form for differences, with the weights believed or, if `hypothesis` is 1, not.
@@ -122,6 +142,7 @@ FineNoise read_noise(const Rows& rows, const Survey& found, NoiseMode mode) {
         explain_scales(scales, std::min(share * distinct, std::ldexp(2.0, scales.size())), mode);
     noise.freedom = scales[0].freedom;
     untrimmed = std::max(1.0, scales[0].untrimmed / scales[0].variance) * between.variance;
+    noise.spike = usual_spike(finest.squares, scales);
   }
 
   // Replicates show the noise free of any signal. Their means may scatter more, by noise that they

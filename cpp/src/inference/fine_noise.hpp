@@ -30,6 +30,9 @@ struct FineNoise {
   Wide variance;
   /// The same with nothing trimmed.
   Wide untrimmed;
+  /// If the tails are spikes of noise all along x, the square of a large one over `untrimmed`; or
+  /// 0.
+  double spike = 0.0;
   /// What the rounding of y alone gives; 0 if y lies on no grid.
   Wide least;
   /// The degrees of freedom behind `variance`.

@@ -15,6 +15,8 @@ namespace {
 constexpr double kChargePerCoefficient = 3.0;
 // A cell may leave this many times the noise, whose level is only roughly known.
 constexpr double kNoiseMargin = 1.25;
+// So many spikes may meet by chance, and so what following them gains shows no detail.
+constexpr double kChanceSpikes = 3.0;
 // By this share of the distance, lengths may grow away from a short one.
 constexpr double kLengthGrowth = 0.7137;
 
@@ -92,7 +94,8 @@ class Tree {
     node.whole += right.whole;
     if (squares > 0.0) {
       const double lost = squares / scatter_.variance * (node.weight / node.level);
-      const double gain = lost / scatter_.fine.inflation(node.count / Width);
+      const double gain = std::max(0.0, lost - kChanceSpikes * scatter_.fine.spike) /
+                          scatter_.fine.inflation(node.count / Width);
       node.whole += lost;
       // What chance gives in no node of the tree need not pay for the splits above it.
       node.gain += gain > beyond_chance_ ? HUGE_VAL : gain;
@@ -174,8 +177,8 @@ std::vector<double> hidden_squares(const CellData& data, const Scatter& scatter)
     const double inflation = scatter.fine.inflation(data.counts[c]);
     const double freedom = (data.counts[c] - data.factors.width()) / inflation;
     // There are many cells, and so twice the usual deviations.
-    const double allowed =
-        kNoiseMargin * freedom + 2 * kClearDeviations * (std::sqrt(2 * freedom) + 2);
+    const double allowed = kNoiseMargin * freedom + kChanceSpikes * scatter.fine.spike +
+                           2 * kClearDeviations * (std::sqrt(2 * freedom) + 2);
     const double variance = scatter.untrimmed * scatter.level[c] * inflation;
     hidden[c] = std::max(0.0, data.leftovers[c] / variance - allowed);
   }

@@ -83,7 +83,13 @@ std::vector<CellMean> cell_means(const CellData& data) {
 
 FineNoise noise_of(const SplineSource& source, const CellData& data, NoiseMode mode) {
   if (source.in_memory != nullptr) {
-    return doubted(read_noise(Rows(*source.in_memory), source.survey, mode), data.n, mode);
+    FineNoise fine = read_noise(Rows(*source.in_memory), source.survey, mode);
+    if (fine.spike > 0.0) {
+      // Least squares feels the spikes in full, and they drown any memory of the rest.
+      fine.variance = fine.untrimmed;
+      if (mode == NoiseMode::automatic) fine.memory = {};
+    }
+    return doubted(std::move(fine), data.n, mode);
   }
   const std::vector<double>& edges = data.cells.edges();
   const double scale = unit_scale(edges.back() - edges.front());
